@@ -1,0 +1,1 @@
+"""The SQL macro library. Every macro is written once, in Athena SQL."""

@@ -1,0 +1,1 @@
+"""Record matching on Splink."""

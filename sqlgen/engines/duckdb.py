@@ -1,0 +1,83 @@
+"""The local engine."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from ..errors import DataError, SpecError
+from ..sql.quoting import Dialect, TableName, quote_text
+from ..sql.types import Schema, parse_type
+from .base import Engine, Result
+
+
+class DuckDB(Engine):
+    """A DuckDB connection that downloads nothing, works in UTC and spills to a folder of its own."""
+
+    dialect: Dialect = "duckdb"
+
+    def __init__(
+        self, database: Path | None = None, *, read_only: bool = False, memory_limit: str | None = None
+    ) -> None:
+        self.cleanup = ExitStack()
+        self.scratch = Path(self.cleanup.enter_context(TemporaryDirectory(prefix="sqlgen-")))
+        self._numbers = count(1)
+        with self.explained():
+            self.connection = duckdb.connect(
+                str(database or ":memory:"),
+                read_only=read_only,
+                config={"autoinstall_known_extensions": False, "autoload_known_extensions": False},
+            )
+        self.cleanup.callback(self.connection.close)
+        self.query(f"SET TimeZone = 'UTC'; SET temp_directory = {quote_text(str(self.scratch / 'spill'))}")
+        if memory_limit:
+            try:
+                self.query(f"SET memory_limit = {quote_text(memory_limit)}")
+            except DataError:
+                raise SpecError(
+                    f"{memory_limit!r} is not a memory limit", hint="Write it like 4GB."
+                ) from None
+
+    def query(self, sql: str) -> Result:
+        with self.explained():
+            cursor = self.connection.execute(sql)
+            columns = [
+                (name, parse_type(str(type_), "duckdb")) for name, type_, *_ in cursor.description or ()
+            ]
+            return Result(columns, cursor.fetchall())
+
+    def describe(self, table: TableName) -> Schema | None:
+        found = self.query(
+            "SELECT 1 FROM information_schema.tables"
+            f" WHERE lower(table_schema) = lower({quote_text(table.database)})"
+            f" AND lower(table_name) = lower({quote_text(table.table)})"
+        )
+        return self.schema_of(f"SELECT * FROM {table.sql}") if found.rows else None
+
+    def schema_of(self, select: str) -> Schema:
+        """The columns of a query, without running it."""
+        return {
+            name: parse_type(type_, "duckdb") for name, type_, *_ in self.query(f"DESCRIBE {select}").rows
+        }
+
+    def fresh_name(self, purpose: str) -> str:
+        """A name for a temporary table that nothing else on this connection uses."""
+        return f"sqlgen_{purpose}_{next(self._numbers)}"
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn DuckDB's exceptions into ours, without the copy of the SQL that they carry."""
+        try:
+            yield
+        except duckdb.InterruptException:
+            raise KeyboardInterrupt from None
+        except duckdb.Error as error:
+            message = re.sub(r"(?s)\n\nLINE \d+:.*", "", str(error)).removeprefix("Invalid Input Error: ")
+            raise DataError(message.strip()) from error
+
+    def close(self) -> None:
+        self.cleanup.close()

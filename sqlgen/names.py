@@ -1,0 +1,28 @@
+"""Finding and making column names."""
+
+from collections.abc import Collection
+
+from .errors import SpecError, suggest
+
+
+def find_column(name: str, columns: Collection[str]) -> str:
+    """The column that `name` means: itself, or the one that differs only in case or outer spaces."""
+    if name in columns:
+        return name
+    folded = name.strip().casefold()
+    alike = [column for column in columns if column.strip().casefold() == folded]
+    if len(alike) == 1:
+        return alike[0]
+    if alike:
+        raise SpecError(f"{name!r} could mean {' or '.join(map(repr, alike))}", hint="Spell it exactly.")
+    raise SpecError(f"there is no column {name!r}", hint=suggest(name, columns, "columns"))
+
+
+def claim_name(wanted: str, taken: set[str]) -> str:
+    """`wanted`, numbered if need be. `taken` holds lower-cased names, as SQL ignores case, and gains it."""
+    name, number = wanted, 1
+    while name.lower() in taken:
+        number += 1
+        name = f"{wanted}_{number}"
+    taken.add(name.lower())
+    return name

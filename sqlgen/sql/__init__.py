@@ -1,0 +1,1 @@
+"""Typed expressions and relations that mean the same in DuckDB and on Athena."""
