@@ -6,6 +6,7 @@ import sys
 import typer
 
 from ..errors import SqlgenError
+from .convert import convert
 
 app = typer.Typer(
     help="Data preparation as code: the same rows in DuckDB and on Athena.",
@@ -14,6 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(convert)
 
 
 @app.callback()

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -13,6 +14,9 @@ from ..errors import DataError, SpecError
 from ..sql.quoting import Dialect, TableName, quote_text
 from ..sql.types import Schema, parse_type
 from .base import Engine, Result
+
+if TYPE_CHECKING:
+    import pyarrow
 
 
 class DuckDB(Engine):
@@ -67,6 +71,15 @@ class DuckDB(Engine):
     def fresh_name(self, purpose: str) -> str:
         """A name for a temporary table that nothing else on this connection uses."""
         return f"sqlgen_{purpose}_{next(self._numbers)}"
+
+    def scratch_file(self) -> Path:
+        """A free path that is removed when the engine closes."""
+        return self.scratch / self.fresh_name("file")
+
+    def arrow(self, select: str) -> "pyarrow.Table":
+        """All the rows of a query, for the Python API."""
+        with self.explained():
+            return self.connection.execute(select).to_arrow_table()
 
     @contextmanager
     def explained(self) -> Iterator[None]:

@@ -1,0 +1,100 @@
+"""Options that several commands share."""
+
+import inspect
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..io.options import GUESS, ReadOptions
+
+if TYPE_CHECKING:
+    from ..engines.duckdb import DuckDB
+
+
+def _show_details(verbose: bool) -> bool:
+    if verbose:
+        logging.getLogger("sqlgen").setLevel(logging.DEBUG)
+    return verbose
+
+
+Verbose = Annotated[
+    bool, typer.Option("-v", "--verbose", callback=_show_details, help="Show what is chosen and done.")
+]
+AwsProfile = Annotated[str | None, typer.Option("-p", "--profile", metavar="NAME", help="The AWS profile.")]
+MemoryLimit = Annotated[
+    str | None,
+    typer.Option("--memory-limit", metavar="SIZE", help="Spill to disk past this much memory, such as 4GB."),
+]
+Output = Annotated[
+    str | None,
+    typer.Option(
+        "-o", "--out", "--output", metavar="OUT", help="A path or s3:// URL. Its ending chooses the format."
+    ),
+]
+PartitionBy = Annotated[
+    list[str] | None,
+    typer.Option("--partition-by", metavar="COLUMN", help="Write OUT as a folder of COLUMN=value folders."),
+]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the reading options of a command add up to."""
+
+    options: ReadOptions = GUESS
+    memory_limit: str | None = None
+
+    def engine(self) -> "DuckDB":
+        from ..engines.duckdb import DuckDB
+
+        return DuckDB(memory_limit=self.memory_limit)
+
+
+def _reading(
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The input's encoding, such as cp1250.")
+    ] = None,
+    delimiter: Annotated[str | None, typer.Option(metavar="CHAR", help="One character, or `tab`.")] = None,
+    header: Annotated[
+        bool | None, typer.Option("--header/--no-header", help="Whether the first row names the columns.")
+    ] = None,
+    skip_rows: Annotated[int | None, typer.Option(metavar="N", help="Lines above the header.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A workbook's sheet, by name or position from 0.")
+    ] = None,
+    decimal: Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark: '.' or ','.")] = None,
+    date_order: Annotated[
+        str | None, typer.Option(metavar="dmy|mdy", help="How to read dates like 01/02/2024.")
+    ] = None,
+    profile: AwsProfile = None,
+    memory_limit: MemoryLimit = None,
+    verbose: Verbose = False,
+) -> Reading:
+    options = ReadOptions(encoding, delimiter, header, skip_rows, sheet, decimal, date_order, profile)
+    return Reading(options, memory_limit)
+
+
+_READING_PARAMETERS = inspect.signature(_reading).parameters
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every reading option. It receives them as its parameter `reading: Reading`."""
+
+    @wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        reading = _reading(**{name: arguments.pop(name) for name in _READING_PARAMETERS})
+        command(reading=reading, **arguments)
+
+    own = inspect.signature(command, eval_str=True).parameters
+    parameters = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for parameter in (*own.values(), *_READING_PARAMETERS.values())
+        if parameter.name != "reading"
+    ]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper

@@ -1,0 +1,48 @@
+"""Data that DuckDB can scan."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..engines.duckdb import DuckDB
+from ..sql.types import Schema
+from .text_types import TextType
+
+if TYPE_CHECKING:
+    from ..sql.relation import Relation
+
+
+@dataclass(frozen=True)
+class Dataset:
+    from_sql: str  # a FROM item in DuckDB's SQL, with the schema's columns, in the source's order
+    schema: Schema
+    position: tuple[str, ...] = ("row_number() OVER ()",)  # that order, in a SELECT on from_sql
+    files: tuple[str, ...] = ()  # paths and URLs, as the user knows them
+    choices: Mapping[str, str] = field(default_factory=dict)  # what was guessed
+    durable: bool = False  # whether from_sql works later, in any DuckDB client
+    text_types: Mapping[str, TextType] = field(default_factory=dict)  # inferred, and already applied
+
+    @property
+    def select_sql(self) -> str:
+        return f"SELECT * FROM {self.from_sql}"
+
+    @property
+    def ambiguous_dates(self) -> tuple[str, ...]:
+        """The text columns that hold dates whose day and month could be either way round."""
+        return tuple(name for name, found in self.text_types.items() if found.unsettled == "date_order")
+
+    @cached_property
+    def relation(self) -> "Relation":
+        from ..sql.relation import Relation
+
+        return Relation.scan(self.from_sql, self.schema, position=self.position)
+
+    def load(self, engine: DuckDB) -> "Dataset":
+        """The same rows in a temporary table, for callers that scan them many times."""
+        table = engine.fresh_name("input")
+        engine.query(f"CREATE TEMPORARY TABLE {table} AS {self.select_sql}")
+        hidden = any(name.lower() == "rowid" for name in self.schema)
+        return replace(
+            self, from_sql=table, position=Dataset.position if hidden else ("rowid",), durable=False
+        )

@@ -1,0 +1,86 @@
+"""What a user can say about a source, in place of a guess."""
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from ..errors import Problems, SpecError
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from ..documents import Node
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Whatever is None is worked out from the data."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None  # without one, the columns are Column_1, Column_2...
+    skip_rows: int | None = None  # lines above the header
+    sheet: str | int | None = None  # a name, or a position counted from 0
+    decimal: str | None = None  # "." or ","
+    date_order: str | None = None  # "dmy" or "mdy"
+    aws_profile: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, ValueError):
+                raise SpecError(
+                    f"{self.encoding!r} is not an encoding", hint="Examples: utf-8, cp1252, shift_jis."
+                ) from None
+        if self.delimiter is not None:
+            delimiter = _DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
+            if len(delimiter) != 1 or delimiter in '"\r\n\0':
+                raise SpecError(
+                    f"{self.delimiter!r} cannot be the delimiter", hint="Give one character, or `tab`."
+                )
+            object.__setattr__(self, "delimiter", delimiter)
+        if self.skip_rows is not None and self.skip_rows < 0:
+            raise SpecError(f"cannot skip {self.skip_rows} rows", hint="Give 0 or more.")
+        if self.decimal not in (None, ".", ","):
+            raise SpecError(f"{self.decimal!r} is not a decimal mark", hint="It is '.' or ','.")
+        if self.date_order is not None:
+            if self.date_order.lower() not in ("dmy", "mdy"):
+                raise SpecError(
+                    f"{self.date_order!r} is not a date order",
+                    hint="It is dmy (day first) or mdy (month first).",
+                )
+            object.__setattr__(self, "date_order", self.date_order.lower())
+
+    @classmethod
+    def from_node(cls, node: "Node", problems: Problems) -> "ReadOptions":
+        """From a YAML mapping that holds reading options and nothing else."""
+        return cls.from_settings(node.settings("the reading options", READ_OPTION_KEYS, problems), problems)
+
+    @classmethod
+    def from_settings(cls, settings: "Mapping[str, Node]", problems: Problems) -> "ReadOptions":
+        """From the entries of a larger mapping; those outside READ_OPTION_KEYS are the caller's."""
+        values: dict[str, Any] = {}
+        for key, node in settings.items():
+            if key in READ_OPTION_KEYS:
+                with problems.collect(node.where):
+                    value: dict[str, Any] = {key: _value(key, node)}
+                    cls(**value)
+                    values |= value
+        return cls(**values)
+
+
+def _value(key: str, node: "Node") -> str | int | bool:
+    if key == "header":
+        return node.flag(key)
+    text = node.text(key)
+    if key != "skip_rows":
+        return text
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise node.error(f"skip_rows must be a whole number, not {text!r}")
+    return int(text)
+
+
+READ_OPTION_KEYS = tuple(field.name for field in fields(ReadOptions))
+GUESS = ReadOptions()
