@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
+from duckdb.sqltypes import DuckDBPyType
 
 from ..errors import DataError, SpecError
 from ..sql.quoting import Dialect, TableName, quote_text
 from ..sql.types import Schema, parse_type
 from .base import Engine, Result
+from .progress import is_watched, progress_bar
 
 if TYPE_CHECKING:
     import pyarrow
@@ -30,6 +32,7 @@ class DuckDB(Engine):
         self.cleanup = ExitStack()
         self.scratch = Path(self.cleanup.enter_context(TemporaryDirectory(prefix="sqlgen-")))
         self._numbers = count(1)
+        self._shows_progress = is_watched()
         with self.explained():
             self.connection = duckdb.connect(
                 str(database or ":memory:"),
@@ -38,6 +41,10 @@ class DuckDB(Engine):
             )
         self.cleanup.callback(self.connection.close)
         self.query(f"SET TimeZone = 'UTC'; SET temp_directory = {quote_text(str(self.scratch / 'spill'))}")
+        if self._shows_progress:
+            self.query("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
+        else:
+            self.query("SET enable_progress_bar = false")  # on by default in a notebook or at a prompt
         if memory_limit:
             try:
                 self.query(f"SET memory_limit = {quote_text(memory_limit)}")
@@ -47,7 +54,7 @@ class DuckDB(Engine):
                 ) from None
 
     def query(self, sql: str) -> Result:
-        with self.explained():
+        with self.explained(), self._progress():
             cursor = self.connection.execute(sql)
             columns = [
                 (name, parse_type(str(type_), "duckdb")) for name, type_, *_ in cursor.description or ()
@@ -78,8 +85,24 @@ class DuckDB(Engine):
 
     def arrow(self, select: str) -> "pyarrow.Table":
         """All the rows of a query, for the Python API."""
-        with self.explained():
+        with self.explained(), self._progress():
             return self.connection.execute(select).to_arrow_table()
+
+    def stream(self, select: str) -> Iterator[tuple[Any, ...]]:
+        """The rows of a query, in bounded memory. Run no other statement until they end."""
+        with self.explained(), self._progress():
+            cursor = self.connection.execute(select)
+            while rows := cursor.fetchmany(2048):
+                yield from rows
+
+    def column_types(self, from_sql: str) -> dict[str, DuckDBPyType]:
+        """DuckDB's own types for the columns of a FROM item, without scanning it."""
+        with self.explained():
+            relation = self.connection.sql(f"FROM {from_sql}")
+            return dict(zip(relation.columns, relation.types, strict=True))
+
+    def _progress(self) -> AbstractContextManager[None]:
+        return progress_bar(self.connection.query_progress) if self._shows_progress else nullcontext()
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -87,6 +110,11 @@ class DuckDB(Engine):
         try:
             yield
         except duckdb.InterruptException:
+            raise KeyboardInterrupt from None
+        except RuntimeError as error:
+            if str(error) != "Query interrupted":  # how Ctrl-C arrives
+                raise
+            self.connection.interrupt()  # the other threads are still at work
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
             message = re.sub(r"(?s)\n\nLINE \d+:.*", "", str(error)).removeprefix("Invalid Input Error: ")

@@ -19,7 +19,9 @@ _TYPES = {
     "ubigint": types.decimal(20, 0),
     "hugeint": types.decimal(38, 0),
     "uhugeint": types.decimal(38, 0),
-    **dict.fromkeys(("timestamp with time zone", "timestamp_s", "timestamp_ms"), types.TIMESTAMP),
+    **dict.fromkeys(
+        ("timestamp with time zone", "timestamp_s", "timestamp_ms", "timestamp_ns"), types.TIMESTAMP
+    ),
     **dict.fromkeys(("enum", "uuid", "null", '"null"', "bit", "bignum", "time", "time_ns"), types.VARCHAR),
 }
 

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from duckdb.sqltypes import DuckDBPyType
+
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError
 from ..names import find_column
 from ..sql.quoting import quote_name, quote_text
+from ..sql.types import REAL, VARBINARY
 from .atomic import Location, refuse_overwriting, staged_file, staged_folder
 from .column_types import converted, portable_type
 from .formats import split_ending
@@ -42,6 +45,10 @@ def check_destination(
             where=str(destination),
             hint="Text formats take .gz or .zst; Parquet and xlsx are compressed already.",
         )
+    if partition_by and ending == ".xlsx":
+        raise SpecError(
+            "a workbook cannot be partitioned", where=str(destination), hint="Write Parquet or CSV."
+        )
     return ending, compression
 
 
@@ -56,6 +63,53 @@ def write(
 ) -> int:
     """Write a query's rows, in order, in the format that the ending names. Gives their number."""
     ending, compression = check_destination(destination, partition_by=partition_by)
-    with staged_file(destination, inputs=inputs, aws_profile=aws_profile) as path:
-        options = _COPY_OPTIONS[ending] + (f", COMPRESSION {compression}" if compression else "")
-        return int(engine.query(f"COPY ({select_sql}) TO {quote_text(str(path))} ({options})").rows[0][0])
+    columns = engine.column_types(f"({select_sql}\n)")
+    keys = list(dict.fromkeys(find_column(name, columns) for name in partition_by))
+    if len(keys) == len(columns):
+        raise SpecError("every column is a partition, which leaves none for the files", hint="Name fewer.")
+    items = ", ".join(
+        f"{_cell(name, type_, ending)} AS {quote_name(name)}" for name, type_ in columns.items()
+    )
+    select = f"SELECT {items} FROM ({select_sql}\n)"
+    stage = staged_folder if keys else staged_file
+    with stage(destination, inputs=inputs, aws_profile=aws_profile) as path:
+        if ending == ".xlsx":
+            from .xlsx import write_xlsx
+
+            return write_xlsx(engine, select, path)
+        options = [_COPY_OPTIONS[ending]]
+        if compression:
+            options.append(f"COMPRESSION {compression}")
+        if keys:
+            suffix = ending[1:] + {None: "", "gzip": ".gz", "zstd": ".zst"}[compression]
+            options += [f"PARTITION_BY ({', '.join(map(quote_name, keys))})", f"FILE_EXTENSION '{suffix}'"]
+        return _copy(engine, select, path, ", ".join(options), destination)
+
+
+def _copy(engine: DuckDB, select: str, path: Path, options: str, destination: Location) -> int:
+    try:
+        return int(engine.query(f"COPY ({select}) TO {quote_text(str(path))} ({options})").rows[0][0])
+    except DataError as error:
+        if str(path) not in str(error):
+            raise
+        raise DataError(f"cannot write: {str(error).rpartition(': ')[2]}", where=str(destination)) from None
+
+
+def _cell(name: str, source: DuckDBPyType, ending: str) -> str:
+    """The column in a type that the format holds without loss."""
+    if source.id == "timestamp_ns":
+        return quote_name(name) if ending == ".parquet" else f"CAST({quote_name(name)} AS VARCHAR)"
+    type_ = portable_type(source)
+    value = converted(quote_name(name), source, type_)
+    if ending == ".parquet":
+        return value
+    if type_ == VARBINARY:
+        return f"to_base64({value})"
+    if type_ == REAL:  # as a double, 0.1 would print as 0.10000000149
+        value = f"CAST(CAST({value} AS VARCHAR) AS DOUBLE)"
+    if "json" in ending:  # which has no number for NaN
+        guarded = (
+            f"CASE WHEN isfinite({value}) THEN to_json({value}) ELSE to_json(CAST({value} AS VARCHAR)) END"
+        )
+        return guarded if type_.is_float else value
+    return f"CAST(to_json({value}) AS VARCHAR)" if type_.children else value

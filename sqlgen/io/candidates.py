@@ -1,0 +1,82 @@
+"""Which types some sample values could have. The engine then tries them on every row."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from ..sql.types import BIGINT, BOOLEAN, DATE, DOUBLE, INTEGER, TIMESTAMP
+from .options import ReadOptions
+from .text_types import SPACERS, TextType, format_pattern
+
+_DATE_FORMATS = {
+    **{f"%Y{mark}%m{mark}%d": None for mark in "-/."},
+    **{f"%d{mark}%m{mark}%Y": "dmy" for mark in "/.-"},
+    **{f"%m{mark}%d{mark}%Y": "mdy" for mark in "/.-"},
+    **dict.fromkeys(("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")),
+}
+_CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f")
+_LOCAL_TIMES = ("", *(mark + clock for mark in " T" for clock in _CLOCKS), " %I:%M:%S %p", " %I:%M %p")
+_ZONED_TIMES = tuple(
+    mark + clock + zone for mark in " T" for clock in _CLOCKS for zone in ("Z", "%z", " UTC")
+)
+_LIMITS = {INTEGER: 2**31, BIGINT: 2**63}
+
+
+def candidates(values: Collection[str], options: ReadOptions) -> Iterator[list[TextType]]:
+    """Each way to read the values, as its types from narrow to wide. Two ways would give different values."""
+    if _all_match(TextType(BOOLEAN), values):
+        yield [TextType(BOOLEAN)]
+    elif all(_compiled("-?[0-9]+").fullmatch(value) for value in values):
+        yield list(_numbers(values, options.decimal or "."))
+    else:
+        yield from (list(_numbers(values, mark)) for mark in options.decimal or ".,")
+        for date_format, order in _DATE_FORMATS.items():
+            if order is None or options.date_order in (None, order):
+                dates = list(_dates(values, date_format))
+                yield dates
+                if dates and order is None:
+                    return  # May is both a short and a long name
+
+
+def _numbers(values: Collection[str], mark: str) -> Iterator[TextType]:
+    other = "," if mark == "." else "."
+    for type_, limit in _LIMITS.items():
+        for whole in (TextType(type_), TextType(type_, mark, other)):
+            if _all_match(whole, values) and all(-limit <= int(v.replace(other, "")) < limit for v in values):
+                yield whole
+                break
+    # Without decimals, digits in spaced groups are as likely a telephone number.
+    spacers = SPACERS if any(mark in value for value in values) else ()
+    for thousands in (None, other, *spacers):
+        if _all_match(fractional := TextType(DOUBLE, mark, thousands), values):
+            yield fractional
+            break
+
+
+def _dates(values: Collection[str], date_format: str) -> Iterator[TextType]:
+    if not all(_format(date_format).match(value) for value in values):
+        return
+    for times in (_LOCAL_TIMES, _ZONED_TIMES):
+        formats, rest = [], list(values)
+        for time in times:
+            if not rest:
+                break
+            unmatched = [value for value in rest if not _format(date_format + time).fullmatch(value)]
+            if len(unmatched) < len(rest):
+                formats.append(date_format + time)
+            rest = unmatched
+        if not rest:
+            yield TextType(DATE if formats == [date_format] else TIMESTAMP, formats=tuple(formats))
+            return
+
+
+def _all_match(text_type: TextType, values: Collection[str]) -> bool:
+    return all(map(_compiled(text_type.pattern).fullmatch, values))
+
+
+_compiled = cache(re.compile)
+
+
+@cache
+def _format(format_: str) -> re.Pattern[str]:
+    return re.compile(format_pattern(format_))

@@ -1,0 +1,72 @@
+"""Parquet and ORC."""
+
+from collections.abc import Sequence
+
+from ..engines.duckdb import DuckDB
+from ..errors import DataError
+from ..sql.quoting import quote_name, quote_text
+from .scan import Scan
+from .sources import SourceFile, reading
+
+_DAMAGED = "Copy or export the file again."
+
+
+def scan_parquet(engine: DuckDB, files: Sequence[SourceFile]) -> Scan:
+    for file in files:
+        with reading(file.name), file.path.open("rb") as stream:
+            stream.seek(-4, 2)
+            if stream.read() != b"PAR1":
+                raise DataError("the Parquet file is cut off: its footer is missing", hint=_DAMAGED)
+    scan = Scan("read_parquet", tuple(files), ", union_by_name = true" if len(files) > 1 else "")
+    try:
+        columns = engine.column_types(scan.call)
+    except DataError as error:
+        name = next((file.name for file in files if str(file.path) in str(error)), files[0].name)
+        raise DataError(f"the Parquet file cannot be read: {error}", where=name, hint=_DAMAGED) from None
+    if len(files) > 1:
+        _refuse_rounding(
+            engine, scan, [name for name, type_ in columns.items() if type_.id in ("double", "float")]
+        )
+    return Scan(scan.function, scan.files, scan.arguments, tuple(columns))
+
+
+def _refuse_rounding(engine: DuckDB, scan: Scan, floats: list[str]) -> None:
+    """A column that is exact in one file and floating in another unites as floating, which must hold it."""
+    if not floats:
+        return
+    paths = scan.call.removeprefix("read_parquet(").rpartition(", hive_partitioning")[0]
+    exact = engine.query(
+        f"SELECT DISTINCT file_name, lower(name) FROM parquet_schema({paths})"
+        f" WHERE type NOT IN ('DOUBLE', 'FLOAT') AND lower(name) IN ({', '.join(quote_text(n.lower()) for n in floats)})"
+    )
+    united = {name.lower(): type_ for name, type_ in engine.column_types(scan.call).items()}
+    by_path = {str(file.path): file for file in scan.files}
+    for path, name in exact.rows:
+        call, column = Scan("read_parquet", (by_path[path],)).call, quote_name(name)
+        own = {key.lower(): type_ for key, type_ in engine.column_types(call).items()}
+        if name not in own:  # a nested field of the same name
+            continue
+        changed = f"TRY_CAST(CAST(CAST({column} AS {united[name]}) AS VARCHAR) AS {own[name]}) IS DISTINCT FROM {column}"
+        for (value,) in engine.query(f"SELECT {column} FROM {call} WHERE {changed} LIMIT 1").rows:
+            raise DataError(
+                f"{name!r} is floating-point in other files, which would change this file's value {value}",
+                where=by_path[path].name,
+                hint="Give the column one type in all the files.",
+            )
+
+
+def orc_as_parquet(engine: DuckDB, file: SourceFile) -> SourceFile:
+    """DuckDB has no ORC reader. The copy is made stripe by stripe, in bounded memory."""
+    import pyarrow
+    from pyarrow import orc, parquet
+
+    copy = engine.scratch_file()
+    with reading(file.name):
+        try:
+            source = orc.ORCFile(file.path)
+            with parquet.ParquetWriter(copy, source.schema) as writer:
+                for stripe in range(source.nstripes):
+                    writer.write_batch(source.read_stripe(stripe))
+        except (pyarrow.ArrowException, OSError) as error:
+            raise DataError(f"the ORC file cannot be read: {error}", hint=_DAMAGED) from None
+    return file.copied_to(copy)

@@ -1,0 +1,172 @@
+"""Where the table is in a delimited file: its delimiter, its header, and the lines above it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from ..errors import DataError
+from .csv_rows import Dialect, QuoteError, Row, open_text, read_rows
+from .formats import split_ending
+from .limits import check_width
+from .options import ReadOptions
+from .sources import SourceFile
+
+_DELIMITERS = "\t;,|"  # a tie goes to the first: commas are the likelier to be part of a value
+_SAMPLE_ROWS = 60
+_MOST_TITLE_ROWS = 30
+_KINDS = re.compile(
+    r"(?P<year>(19|20)\d\d)"
+    r"|(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T]\d\d?:.*)?)"
+    r"|(?P<number>[-+]?[$€£]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?)"
+    r"|(?P<email>[^@\s]+@[^@\s]+\.\w+)"
+    r"|(?P<missing>(?i:n/?a|nan|null|none|-|\?|))"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    skip: int  # lines above the header, or above the first row where there is none
+    has_header: bool
+    headers: list[str]  # blank where there is no header
+    fields: int  # in each data row; those past the headers are empty
+    titles: list[Row]  # what was skipped without being asked
+
+
+def find_layout(file: SourceFile, options: ReadOptions) -> Layout:
+    with open_text(file.path) as text:
+        first_line = text.readline(1000)
+    if "\0" in first_line:
+        raise DataError(
+            "the file is not text: it holds NUL bytes",
+            hint="For UTF-16 without a byte-order mark, give --encoding utf-16-le.",
+        )
+    if re.match(r"(?i)\s*<(!doctype|html|\?xml)", first_line):
+        raise DataError("the file holds a web page or XML, not a table", hint="Export or download it again.")
+    declared = re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*\s*', first_line)
+    skip = max(options.skip_rows or 0, 1 if declared else 0)
+    given = options.delimiter or (declared and declared[1])
+    samples = {delimiter: _sample(file, delimiter, skip) for delimiter in given or _DELIMITERS}
+    if not any(samples.values()):
+        below = f" below line {skip}" if skip else ""
+        raise DataError(f"the file is empty{below}", hint="Export it again, or remove it.")
+    ranked = sorted((d for d in samples if samples[d]), key=lambda d: -_regularity(samples[d]))
+    for delimiter in ranked:
+        layout = _lay_out(samples[delimiter], delimiter, options)
+        if given or len(layout.headers) > 1:
+            return layout
+    return _one_column(file, samples, options)
+
+
+def _sample(file: SourceFile, delimiter: str, skip: int) -> list[Row]:
+    rows = read_rows(file.path, file.name, Dialect(delimiter), skip, strict=False)
+    sample: list[Row] = []
+    with suppress(QuoteError):
+        sample += islice((row for row in rows if "".join(row.cells).strip()), _SAMPLE_ROWS)
+    return sample
+
+
+def _regularity(rows: list[Row]) -> float:
+    """The share of rows that split into the same number of cells."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    return max(widths.values(), default=0) / len(rows)
+
+
+def _one_column(file: SourceFile, samples: dict[str, list[Row]], options: ReadOptions) -> Layout:
+    """A comma below a header without one is a ragged row, unless it is a decimal mark."""
+    split = [",".join(row.cells) for row in samples[","] if len(row.cells) > 1]
+    are_numbers = split and all(re.fullmatch(r"-?[\d.]+,\d+", text) for text in split)
+    delimiter = "\t" if split_ending(file.name)[0] == ".tsv" else ";" if are_numbers else ","
+    if not samples[delimiter]:
+        raise DataError("the file holds nothing but delimiters", hint="Export it again, or remove it.")
+    return _lay_out(samples[delimiter], delimiter, options)
+
+
+def _lay_out(rows: list[Row], delimiter: str, options: ReadOptions) -> Layout:
+    check_width(max(len(row.cells) for row in rows))
+    start = 0 if options.skip_rows is not None else _count_titles(rows, options.header)
+    first, body = rows[start], rows[start + 1 :]
+    has_header = options.header if options.header is not None else not _is_data(first, body)
+    padded = len(first.cells) > 1 and all(
+        cell.startswith(" ") for row in (first, *body[:1]) for cell in row.cells[1:2]
+    )
+    headers = first.cells if has_header else [""] * len(first.cells)
+    if padded:
+        headers = [header.strip().removeprefix('"').removesuffix('"') for header in headers]
+    fields = len(headers)
+    if has_header and len(widths := {len(row.cells) for row in body}) == 1:
+        # A delimiter ends the header alone, or every row but the header.
+        (width,) = widths
+        if first.extent <= width and all(row.extent <= len(headers) for row in body):
+            fields = width
+    return Layout(
+        Dialect(delimiter, padded=padded), first.line - 1, has_header, headers[:fields], fields, rows[:start]
+    )
+
+
+def _count_titles(rows: list[Row], header: bool | None) -> int:
+    """Rows above the table. Unless they clearly are titles, they are left to be the header or an error."""
+    widths = Counter(len(row.cells) for row in rows[len(rows) // 2 :])
+    width = max(widths, key=lambda count: (widths[count], count))
+    fullest = 0
+    for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        below = rows[index + 1 :]
+        columns = max(other.filled for other in (row, *below))
+        if (
+            index
+            and row.filled > fullest
+            and row.filled * 2 > columns
+            and len(row.cells) >= min(width, columns)
+        ):
+            return index if _are_titles(rows[:index], row, below, header) else 0
+        fullest = max(fullest, row.filled)
+        if fullest >= columns:
+            break
+    return 0
+
+
+def _are_titles(above: list[Row], row: Row, below: list[Row], header: bool | None) -> bool:
+    is_set_apart = row.line > above[-1].line + 1
+    if header is False:
+        return all(title.extent == 1 and len(title.cells) != len(row.cells) for title in above) and (
+            is_set_apart or " " in above[0].cells[0].strip()
+        )
+    for_header, for_data = _votes(row, below)
+    if for_header > for_data:
+        return True
+    if for_data or row.filled < row.extent - 1:
+        return False
+    # All is text. A lone word is likelier the header of one column, and two cells of three a ragged one.
+    is_phrase = len(above) > 1 or len(above[0].cells) > 1 or " " in above[0].cells[0].strip()
+    return is_set_apart or (is_phrase and all(title.extent <= max(1, row.filled // 2) for title in above))
+
+
+def _is_data(first: Row, body: list[Row]) -> bool:
+    if [cell for cell in first.cells if cell] == [str(number) for number in range(first.filled)]:
+        return False  # pandas numbers its columns
+    for_header, for_data = _votes(first, body)
+    return for_data > 0 and for_header == 0
+
+
+def _votes(first: Row, body: Sequence[Row]) -> tuple[int, int]:
+    """How many columns of numbers, dates or addresses start with something else, and how many do not."""
+    for_header = for_data = 0
+    for index, cell in enumerate(first.cells):
+        kinds = Counter(_kind(row.cells[index]) for row in body[:20] if index < len(row.cells))
+        del kinds["missing"]
+        kind = _kind(cell)
+        if kind == "missing" or kinds["text"] * 2 >= kinds.total():
+            continue
+        if kind != "text" and kind in kinds or (kind == "number" and "year" in kinds):
+            for_data += 1
+        else:
+            for_header += 1
+    return for_header, for_data
+
+
+def _kind(cell: str) -> str:
+    match = _KINDS.fullmatch(cell.strip()) if len(cell) < 100 else None
+    return str(match.lastgroup) if match else "text"

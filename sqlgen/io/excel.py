@@ -1,0 +1,93 @@
+"""A workbook's sheet, as delimited text."""
+
+import csv
+import logging
+import zipfile
+from datetime import date, datetime, time, timedelta
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ..engines.duckdb import DuckDB
+from ..errors import DataError, SpecError, suggest
+from .limits import MAX_SHEET_BYTES
+from .options import ReadOptions
+from .sources import SourceFile
+
+log = logging.getLogger("sqlgen")
+
+
+def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tuple[SourceFile, str]:
+    """A comma-separated copy, in which line N is row N, and the sheet's name."""
+    copy = engine.scratch_file()
+    try:
+        _check_size(file)
+        # From a stream, calamine goes by the content; from a path, by an ending that copies lack.
+        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            sheet = _choose_sheet(workbook, file.name, options.sheet)
+            if sheet.start is None:
+                raise DataError(f"the sheet {sheet.name!r} is empty", hint="Choose another with --sheet.")
+            with copy.open("w", encoding="utf-8", newline="") as out:
+                out.write("\r\n" * sheet.start[0])
+                mark = options.decimal or "."
+                csv.writer(out).writerows([_text(cell, mark) for cell in row] for row in sheet.to_python())
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise DataError(
+            f"the workbook cannot be read: {error}",
+            hint="It may be cut off, locked with a password, or no workbook. Save it again as .xlsx.",
+        ) from None
+    return file.copied_to(copy), sheet.name
+
+
+def _check_size(file: SourceFile) -> None:
+    if zipfile.is_zipfile(file.path):
+        with zipfile.ZipFile(file.path) as archive:
+            if any(part.file_size > MAX_SHEET_BYTES for part in archive.infolist()):
+                raise DataError(
+                    f"unpacked, a sheet is over the limit of {MAX_SHEET_BYTES >> 30} GB",
+                    hint="Save it as CSV.",
+                )
+
+
+def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int | None) -> CalamineSheet:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if wanted is None:
+        visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        for sheet in map(workbook.get_sheet_by_name, visible):
+            if sheet.start is not None:
+                if len(visible) > 1:
+                    log.info(
+                        "%s: reading the sheet %r, one of %d (see --sheet)",
+                        file_name,
+                        sheet.name,
+                        len(visible),
+                    )
+                return sheet
+        raise DataError("the workbook is empty", hint="Export it again, or remove it.")
+    by_key = {str(index): name for index, name in enumerate(names)}
+    if isinstance(wanted, str):  # a sheet may be called 2024
+        by_key |= {name.strip().casefold(): name for name in names}
+    if (name := by_key.get(str(wanted).strip().casefold())) is None:
+        hint = suggest(str(wanted), names, "sheets") + " Positions count from 0."
+        raise SpecError(f"there is no sheet {wanted!r}", hint=hint)
+    return workbook.get_sheet_by_name(name)
+
+
+def _text(cell: str | float | date | time | timedelta, decimal_mark: str) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, float):
+        return (
+            str(int(cell))
+            if cell.is_integer() and abs(cell) < 1e21
+            else repr(cell).replace(".", decimal_mark)
+        )
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ", "milliseconds" if cell.microsecond else "seconds")
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(abs(cell).total_seconds(), 60)
+        sign = "-" if cell < timedelta() else ""
+        return f"{sign}{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+    return str(cell)

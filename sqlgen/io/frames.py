@@ -1,0 +1,45 @@
+"""Arrow tables, pandas and polars frames, and DuckDB relations."""
+
+from typing import Any
+
+from ..engines.duckdb import DuckDB
+from ..errors import DataError, SpecError
+from .column_types import column_names
+
+
+def register_frame(engine: DuckDB, frame: Any) -> str:
+    """A view of the frame on this connection. Through Arrow, a stream can be read twice and NaN is pandas' NULL."""
+    import pyarrow
+
+    if not hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "collect_schema"):  # a polars LazyFrame
+        frame = frame.collect()
+    try:
+        if type(frame).__module__.partition(".")[0] == "pandas" and hasattr(frame, "columns"):
+            table = _from_pandas(frame)
+        elif hasattr(frame, "__arrow_c_stream__"):
+            with engine.explained():
+                table = frame if isinstance(frame, pyarrow.Table) else pyarrow.table(frame)
+        else:
+            raise SpecError(
+                f"cannot read a {type(frame).__name__}",
+                hint="Give a path, a URL, an Arrow table, a pandas or polars frame, or a DuckDB relation.",
+            )
+    except pyarrow.ArrowException as error:
+        reason = "; ".join(map(str, error.args))
+        raise DataError(f"cannot read the frame: {reason}", hint="Give each column one type.") from None
+    if not table.num_columns:
+        raise DataError("the frame has no columns")
+    name = engine.fresh_name("frame")
+    with engine.explained():
+        engine.connection.register(name, table.rename_columns(column_names(table.column_names)))
+    return name
+
+
+def _from_pandas(frame: Any) -> Any:
+    """A named index holds data, such as the keys of a groupby. An unnamed one only numbers the rows."""
+    import pyarrow
+
+    if levels := [level for level, name in enumerate(frame.index.names) if name is not None]:
+        frame = frame.reset_index(level=levels, allow_duplicates=True)
+    named = frame.set_axis(column_names(map(str, frame.columns)), axis="columns")
+    return pyarrow.Table.from_pandas(named, preserve_index=False)

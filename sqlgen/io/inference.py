@@ -1,0 +1,120 @@
+"""Types for text columns that hold for every row.
+
+A sample proposes the types and one scan tries them. A value that does not fit joins the sample, and only its
+column is tried again.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..engines.base import Engine
+from ..sql.quoting import Dialect, quote_name
+from ..sql.types import Type
+from .candidates import candidates
+from .conversions import is_blank, is_lossless, matches
+from .options import GUESS, ReadOptions
+from .text_types import TextType
+
+_SAMPLE_ROWS = 200
+_LONGEST_VALUE = 400  # of any type but text
+
+
+@dataclass
+class _Column:
+    name: str
+    values: set[str]
+    accepts: Callable[[Type], bool]
+    fits: dict[TextType, bool] = field(default_factory=dict)
+
+    def readings(self, options: ReadOptions) -> list[TextType]:
+        """The narrowest type of each way to read the column that has not failed yet."""
+        if not self.values:
+            return []
+        possible = (
+            [found for found in types if self.accepts(found.type) and self.fits.get(found, True)]
+            for types in candidates(self.values, options)
+        )
+        return list(dict.fromkeys(types[0] for types in possible if types))
+
+
+def infer_columns(
+    engine: Engine,
+    from_sql: str,
+    columns: Mapping[str, Callable[[Type], bool]],
+    options: ReadOptions = GUESS,
+    *,
+    usual_decimal: str | None = None,
+) -> dict[str, TextType]:
+    """A type for each of these text columns, among those that it accepts."""
+    if not columns:
+        return {}
+    items = ", ".join(_clipped(quote_name(name)) for name in columns)
+    sample = engine.query(f"SELECT {items} FROM {from_sql} LIMIT {_SAMPLE_ROWS}").rows
+    state = [
+        _Column(name, _values(row[index] for row in sample), accepts)
+        for index, (name, accepts) in enumerate(columns.items())
+    ]
+    unseen = [column for column in state if not column.values and len(sample) == _SAMPLE_ROWS]
+    readings: dict[str, list[TextType]] = {}
+    changed = state
+    while changed:
+        readings |= {column.name: column.readings(options) for column in changed}
+        trials: list[tuple[_Column, TextType | None]] = [(column, None) for column in unseen]
+        trials += [(c, found) for c in changed for found in readings[c.name] if found not in c.fits]
+        changed, unseen = _try(engine, from_sql, trials), []
+    shown = {found[0].decimal for found in readings.values() if len(found) == 1 and _shows_decimal(found[0])}
+    return {name: _settle(found, shown, usual_decimal, options) for name, found in readings.items()}
+
+
+def _clipped(column: str) -> str:
+    return f"substr({column}, 1, {_LONGEST_VALUE})"
+
+
+def _values(cells: Iterable[str | None]) -> set[str]:
+    return {cell.strip(" ") for cell in cells if cell} - {""}
+
+
+def _try(engine: Engine, from_sql: str, trials: Sequence[tuple[_Column, TextType | None]]) -> list[_Column]:
+    """One scan. Gives the columns in which it found a value that does not fit."""
+    if not trials:
+        return []
+    items = ", ".join(_misfit(quote_name(column.name), found, engine.dialect) for column, found in trials)
+    misfits = engine.query(f"SELECT {items} FROM {from_sql}").rows[0]
+    changed = {}
+    for (column, found), misfit in zip(trials, misfits, strict=True):
+        if found:
+            column.fits[found] = misfit is None
+        if misfit is not None:
+            column.values |= _values([misfit])
+            changed[column.name] = column
+    return list(changed.values())
+
+
+def _misfit(column: str, found: TextType | None, dialect: Dialect) -> str:
+    """One value that does not fit; without a type, any value."""
+    typed = ""
+    if found:
+        matching, lossless = matches(column, found.pattern, dialect), is_lossless(column, found, dialect)
+        typed = f"WHEN {matching} THEN CASE WHEN {lossless} THEN NULL ELSE {_clipped(column)} END "
+    return f"max(CASE {typed}WHEN NOT ({is_blank(column)}) THEN {_clipped(column)} END)"
+
+
+def _shows_decimal(found: TextType) -> bool:
+    return found.type.is_float
+
+
+def _settle(readings: list[TextType], shown: set[str], usual: str | None, options: ReadOptions) -> TextType:
+    """Choose between `1,234` and `1.234` by the decimal marks that other columns show. Never guess a date."""
+    if not readings:
+        return TextType()
+    if readings[0].type.is_temporal:
+        return readings[0] if len(readings) == 1 else TextType(unsettled="date_order")
+    marks = {options.decimal} if options.decimal else shown or {usual}
+    if len(readings) == 1:
+        # 192.168.100.200 and 12.345.678 are no numbers, unless commas are the decimal mark here.
+        is_dotted = readings[0].type.is_integer and readings[0].thousands == "."
+        return TextType(unsettled="decimal") if is_dotted and marks != {","} else readings[0]
+    point, comma = readings
+    if point.thousands is None:  # 1.234
+        return comma if shown == {","} and usual != "." else point
+    return comma if marks == {","} else point if marks == {"."} else TextType(unsettled="decimal")

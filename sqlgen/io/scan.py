@@ -1,0 +1,65 @@
+"""One call of a DuckDB reader, and several of them united by column name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from ..sql.quoting import quote_name, quote_text
+from .sources import SourceFile
+
+
+@dataclass(frozen=True)
+class Scan:
+    function: str
+    files: tuple[SourceFile, ...]
+    arguments: str = ""
+    columns: tuple[str, ...] = ()
+    unwanted: tuple[str, ...] = ()  # columns that the reader gives beside those
+
+    @property
+    def call(self) -> str:
+        # DuckDB takes every path as a pattern, and finds partitions anywhere in it.
+        paths = ", ".join(quote_text(re.sub(r"[*?\[]", r"[\g<0>]", str(file.path))) for file in self.files)
+        return f"{self.function}([{paths}], hive_partitioning = false{self.arguments})"
+
+
+def partition_columns(scans: Sequence[Scan]) -> list[str]:
+    """The `column=value` folders' columns. Where the files hold such a column, theirs counts."""
+    held = {column.lower() for scan in scans for column in scan.columns}
+    keys = {key.lower(): key for scan in scans for file in scan.files for key in file.partitions}
+    return [key for folded, key in keys.items() if folded not in held]
+
+
+def unite(scans: Sequence[Scan]) -> tuple[str, list[str]]:
+    """A FROM item for all the files in order, and its columns."""
+    keys = partition_columns(scans)
+    names: dict[str, str] = {}
+    for scan in scans:
+        for name in (*scan.columns, *keys):
+            names.setdefault(name.lower(), name)
+    merged = [
+        replace(alike, files=tuple(file for scan in run for file in scan.files))
+        for alike, run in groupby(scans, lambda scan: replace(scan, files=()))
+    ]
+    if keys and "file_index" in names:  # a column hides DuckDB's own
+        merged = [replace(scan, files=(file,)) for scan in merged for file in scan.files]
+    if len(merged) == 1 and not keys and not merged[0].unwanted:
+        return merged[0].call, list(names.values())
+    selects = [_select(scan, keys) for scan in merged]
+    while len(selects) > 1:  # as a balanced tree, since DuckDB limits depth
+        selects = [
+            " UNION ALL BY NAME ".join(f"({s})" for s in selects[i : i + 2])
+            for i in range(0, len(selects), 2)
+        ]
+    return f"({selects[0]})", list(names.values())
+
+
+def _select(scan: Scan, keys: list[str]) -> str:
+    items = ["*" + (f" EXCLUDE ({', '.join(map(quote_name, scan.unwanted))})" if scan.unwanted else "")]
+    for key in keys:
+        found = [{k.lower(): v for k, v in file.partitions.items()}.get(key.lower()) for file in scan.files]
+        values = ", ".join("NULL" if value is None else quote_text(value) for value in found)
+        index = "CAST(file_index AS BIGINT) + 1" if len(found) > 1 else "1"
+        items.append(f"CAST([{values}] AS VARCHAR[])[{index}] AS {quote_name(key)}")
+    return f"SELECT {', '.join(items)} FROM {scan.call}"
