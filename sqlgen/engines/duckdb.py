@@ -12,6 +12,7 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from ..errors import DataError, SpecError
+from ..sql.python_functions import called_in
 from ..sql.quoting import Dialect, TableName, quote_text
 from ..sql.types import Schema, parse_type
 from .base import Engine, Result
@@ -32,6 +33,7 @@ class DuckDB(Engine):
         self.cleanup = ExitStack()
         self.scratch = Path(self.cleanup.enter_context(TemporaryDirectory(prefix="sqlgen-")))
         self._numbers = count(1)
+        self._borrowed: set[str] = set()
         self._shows_progress = is_watched()
         with self.explained():
             self.connection = duckdb.connect(
@@ -41,6 +43,8 @@ class DuckDB(Engine):
             )
         self.cleanup.callback(self.connection.close)
         self.query(f"SET TimeZone = 'UTC'; SET temp_directory = {quote_text(str(self.scratch / 'spill'))}")
+        # DuckDB 2.0.1 pushes TRY_CAST into its CSV reader, where a value that does not convert is an error.
+        self.query("SET disabled_optimizers = 'type_pushdown'")
         if self._shows_progress:
             self.query("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
         else:
@@ -55,7 +59,7 @@ class DuckDB(Engine):
 
     def query(self, sql: str) -> Result:
         with self.explained(), self._progress():
-            cursor = self.connection.execute(sql)
+            cursor = self._execute(sql)
             columns = [
                 (name, parse_type(str(type_), "duckdb")) for name, type_, *_ in cursor.description or ()
             ]
@@ -86,12 +90,12 @@ class DuckDB(Engine):
     def arrow(self, select: str) -> "pyarrow.Table":
         """All the rows of a query, for the Python API."""
         with self.explained(), self._progress():
-            return self.connection.execute(select).to_arrow_table()
+            return self._execute(select).to_arrow_table()
 
     def stream(self, select: str) -> Iterator[tuple[Any, ...]]:
         """The rows of a query, in bounded memory. Run no other statement until they end."""
         with self.explained(), self._progress():
-            cursor = self.connection.execute(select)
+            cursor = self._execute(select)
             while rows := cursor.fetchmany(2048):
                 yield from rows
 
@@ -100,6 +104,21 @@ class DuckDB(Engine):
         with self.explained():
             relation = self.connection.sql(f"FROM {from_sql}")
             return dict(zip(relation.columns, relation.types, strict=True))
+
+    def _execute(self, sql: str) -> duckdb.DuckDBPyConnection:
+        for function in called_in(sql):
+            if function.name not in self._borrowed:
+                self._borrowed.add(function.name)
+                self.connection.create_function(
+                    function.name,
+                    function.over_batch(),
+                    [duckdb.sqltype(type_.sql("duckdb")) for type_ in function.parameters],
+                    duckdb.sqltype(function.returns.sql("duckdb")),
+                    type="arrow",
+                    null_handling="special",
+                    side_effects=function.volatile,
+                )
+        return self.connection.execute(sql)
 
     def _progress(self) -> AbstractContextManager[None]:
         return progress_bar(self.connection.query_progress) if self._shows_progress else nullcontext()

@@ -1,0 +1,20 @@
+"""Every function that expressions may call. One that is not listed here is refused at compile time."""
+
+from . import aggregates, arrays, control, dates, numbers, parse_dates, parse_values, patterns, text
+from .registry import FUNCTIONS, Call, Translation, lookup
+
+__all__ = [
+    "FUNCTIONS",
+    "Call",
+    "Translation",
+    "aggregates",
+    "arrays",
+    "control",
+    "dates",
+    "lookup",
+    "numbers",
+    "parse_dates",
+    "parse_values",
+    "patterns",
+    "text",
+]

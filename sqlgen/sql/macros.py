@@ -1,0 +1,281 @@
+"""The Jinja2 macro library: ours, and a project's own, which override ours by name.
+
+A macro never sees users' names or values, only placeholders for them. So it is rendered and parsed once for
+all the columns that call it alike, and no text of a user's is ever read as a template or as SQL.
+"""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from traceback import extract_tb
+from typing import Any
+
+from jinja2 import (
+    BaseLoader,
+    Environment,
+    StrictUndefined,
+    TemplateError,
+    TemplateNotFound,
+    TemplateSyntaxError,
+)
+from jinja2.runtime import Macro
+from jinja2.sandbox import SandboxedEnvironment
+
+from .. import macros as builtin_macros
+from ..documents import read_text
+from ..errors import SpecError, located, suggest
+from ..names import find_column
+from .expression import Expr, sql
+from .quoting import quote_text
+from .translate import parse
+
+_DEFINITION = re.compile(r"\{%[-+]?\s*macro\s+([A-Za-z]\w*)")
+_PLACEHOLDER = re.compile(r"Arg__[0-9]+__")
+_STRING = re.compile(r"""--[^\n]*|/\*.*?\*/|"(?:[^"]|"")*"|'(?:[^']|'')*'""", re.DOTALL)
+_LONGEST_SQL = 200_000
+
+
+class Argument:
+    """A value from a spec. It prints as a placeholder; `.value` and `==` see the value itself."""
+
+    def __init__(self, placeholder: str, value: object) -> None:
+        self._placeholder = placeholder
+        self.value = value
+
+    def __str__(self) -> str:
+        return self._placeholder
+
+    def __add__(self, other: object) -> str:
+        return f"{self}{other}"
+
+    def __radd__(self, other: object) -> str:
+        return f"{other}{self}"
+
+    def __eq__(self, other: object) -> bool:
+        return str(self.value) == str(other) if isinstance(other, int) else self.value == other
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    def __int__(self) -> int:
+        return int(str(self.value))
+
+
+class Verbatim(str):
+    """Text that a macro gets as it is. Only for words that the program chose or checked."""
+
+
+@dataclass(frozen=True)
+class _Template:
+    placeholder: str
+    text: str
+    names: Sequence[str]
+    where: str
+
+
+@dataclass
+class _Program:
+    """What a call rendered: templates in order, of which the last is the result."""
+
+    templates: list[_Template]
+    constants: dict[str, object]
+    columns: dict[str, str]  # the column that a placeholder or a bare name stands for
+    given: list[str]  # placeholders of the expressions passed in
+
+
+class MacroLibrary:
+    def __init__(self, folders: Sequence[Path] = ()) -> None:
+        self.files: dict[str, Path] = {}  # by macro name
+        self.own: set[str] = set()
+        for folder in (Path(builtin_macros.__file__).parent, *folders):
+            defined = _definitions(folder)
+            self.files |= defined
+            self.own |= set(defined) if folder in folders else set()
+        self._programs: dict[Hashable, _Program] = {}
+        self._program = _Program([], {}, {}, [])
+        self._placeholders = 0
+        self._environment = SandboxedEnvironment(
+            loader=_Loader(folders), undefined=StrictUndefined, finalize=_finalize, auto_reload=False
+        )
+        self._environment.globals |= {name: partial(self._call, name) for name in self.files}
+        self._environment.globals |= {
+            "bind": self._bind,
+            "column": self._column,
+            "apply_action": self._apply_action,
+            "raise_error": _raise_error,
+        }
+
+    def parameters(self, name: str) -> tuple[str, ...]:
+        with self._explained(name):
+            return tuple(self._macro(name).arguments)
+
+    def call(
+        self, name: str, /, *args: Any, columns: Mapping[str, Expr] | None = None, **kwargs: Any
+    ) -> Expr:
+        """The expression that a macro spells. `columns` are the others of the row, which it may name."""
+        given: list[Expr] = []
+        key = (name, _shape_of([args, kwargs], given))
+        if (program := self._programs.get(key)) is None:
+            program = self._programs[key] = self._render(name, args, kwargs)
+        values: dict[str, Any] = {**program.constants, **dict(zip(program.given, given, strict=True))}
+        for placeholder, wanted in program.columns.items():
+            values[placeholder] = (columns or {})[find_column(wanted, columns or {})]
+        for template in program.templates:
+            try:
+                result = sql(template.text, **{name: values[name] for name in template.names})
+            except SpecError as error:
+                raise SpecError(
+                    f"{error.problems[0].message} ({template.where})", hint=error.problems[0].hint
+                ) from None
+            values[template.placeholder] = result
+        return result
+
+    def _render(self, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> _Program:
+        self._program, self._placeholders = _Program([], {}, {}, []), 0
+        args, kwargs = self._disguise([args, kwargs])
+        self._bind(self._call(name, *args, **kwargs), name)
+        return self._program
+
+    def _disguise(self, value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [self._disguise(item) for item in value]
+        if isinstance(value, Mapping):
+            return {key: self._disguise(item) for key, item in value.items()}
+        if value is None or isinstance(value, bool | Verbatim):
+            return value
+        placeholder = self._placeholder()
+        if isinstance(value, Expr):
+            self._program.given.append(placeholder)
+            return placeholder
+        self._program.constants[placeholder] = value
+        return Argument(placeholder, value)
+
+    def _placeholder(self) -> str:
+        self._placeholders += 1
+        return f"Arg__{self._placeholders}__"
+
+    def _macro(self, name: str) -> Macro:
+        if name not in self.files:
+            raise SpecError(f"there is no macro {name!r}", hint=suggest(name, self.files, "macros"))
+        macro: Macro = getattr(self._environment.get_template(str(self.files[name])).module, name)
+        return macro
+
+    def _call(self, name: str, /, *args: Any, **kwargs: Any) -> str:
+        with self._explained(name):
+            text = str(self._macro(name)(*args, **kwargs)).strip()
+        if len(text) > _LONGEST_SQL:
+            raise SpecError(f"the macro {name} wrote more than {_LONGEST_SQL:,} characters of SQL")
+        return text
+
+    def _apply_action(self, field: str, action: str | Mapping[str, Any]) -> str:
+        """`action` is as in a spec: a name, or a name with one value, a list, or values by name."""
+        name, given = (action, []) if isinstance(action, str) else next(iter(action.items()))
+        if isinstance(given, Mapping):
+            return self._bind(self._call(name, field, **given), name)
+        return self._bind(self._call(name, field, *(given if isinstance(given, list) else [given])), name)
+
+    def _column(self, name: object) -> str:
+        placeholder = self._placeholder()
+        self._program.columns[placeholder] = str(name.value if isinstance(name, Argument) else name)
+        return placeholder
+
+    def _bind(self, text: object, macro: str = "") -> str:
+        """Give an expression a name, so that it is computed once however often the name is written."""
+        program = self._program
+        where = (
+            f"in the macro {macro}, {self.files[macro]}" if macro in self.own else f"in {macro or 'a macro'}"
+        )
+        template = _STRING.sub(self._unquote, str(text))
+        try:
+            names = list(parse(template).names)
+        except SpecError as error:
+            raise SpecError(f"{error.problems[0].message} ({where})", hint=error.problems[0].hint) from None
+        program.columns |= {name: name for name in names if not _PLACEHOLDER.fullmatch(name)}
+        program.templates.append(_Template(self._placeholder(), template, names, where))
+        return program.templates[-1].placeholder
+
+    def _unquote(self, match: re.Match[str]) -> str:
+        """Let `'{{ value }}'` mean the value's text, and `"{{ name }}"` the column of that name."""
+        quoted, constants = match[0], self._program.constants
+        if quoted.startswith('"') and quoted[1:-1] in constants:
+            return self._column(constants[quoted[1:-1]])
+        if not quoted.startswith("'") or not _PLACEHOLDER.search(quoted):
+            return quoted
+        if any(name not in constants for name in _PLACEHOLDER.findall(quoted)):
+            raise SpecError("a macro put a column inside quotes", hint="Join it to text with ||.")
+        text = quoted[1:-1].replace("''", "'")
+        return quote_text(_PLACEHOLDER.sub(lambda found: str(constants[found[0]]), text))
+
+    @contextmanager
+    def _explained(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except TemplateSyntaxError as error:
+            raise SpecError(f"{error.message}", where=f"{error.filename}:{error.lineno}") from None
+        except (TemplateError, TypeError, ValueError, LookupError, ArithmeticError, RecursionError) as error:
+            frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename.endswith(".sql")]
+            place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames and name in self.own else ""
+            raise SpecError(f"the macro {name} failed: {error}{place}") from None
+
+
+@cache
+def builtin_library() -> MacroLibrary:
+    return MacroLibrary()
+
+
+class _Loader(BaseLoader):
+    """Loads our files by path, and what a project's macros import from within their folders."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.folders = [Path(builtin_macros.__file__).parent, *folders]
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
+        for folder in reversed(self.folders):
+            for path in (Path(template), folder / template):
+                if (
+                    path.is_relative_to(folder)
+                    and ".." not in path.relative_to(folder).parts
+                    and path.is_file()
+                ):
+                    return read_text(path), str(path), None
+        raise TemplateNotFound(template)
+
+
+def _definitions(folder: Path) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in sorted(folder.rglob("*.[sS][qQ][lL]")):
+        with located(str(path)):
+            for name in _DEFINITION.findall(re.sub(r"(?s)\{#.*?#\}", "", read_text(path))):
+                if found.setdefault(name, path) != path:
+                    raise SpecError(
+                        f"the macro {name} is also defined in {found[name]}", hint="Keep one of them."
+                    )
+    return found
+
+
+def _shape_of(value: Any, given: list[Expr]) -> Hashable:
+    if isinstance(value, Expr):
+        given.append(value)
+        return Expr
+    if isinstance(value, list | tuple):
+        return tuple([_shape_of(item, given) for item in value])
+    if isinstance(value, dict):
+        return (dict, *[(key, _shape_of(item, given)) for key, item in value.items()])
+    return (type(value), value, str(value))
+
+
+def _finalize(value: Any) -> Any:
+    """A list prints with commas, and None as NULL."""
+    if isinstance(value, list | tuple):
+        return ", ".join(str(_finalize(item)) for item in value)
+    return "NULL" if value is None else value
+
+
+def _raise_error(message: str) -> None:
+    raise SpecError(message)

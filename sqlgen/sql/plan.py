@@ -1,0 +1,82 @@
+"""What a relation is made of. `relation` builds these, and `layout` turns them into SQL."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .expression import Expr, Raw
+from .quoting import Dialect
+from .types import Type
+
+
+class SortKey(NamedTuple):
+    value: Expr
+    descending: bool = False
+    nulls_first: bool = False
+
+    @property
+    def direction(self) -> str:
+        """Both engines put NULLs last unless told otherwise."""
+        return " DESC" * self.descending + " NULLS FIRST" * self.nulls_first
+
+
+class Position(Raw):
+    """A row's place in a scan. It is only valid directly on the scan."""
+
+    __slots__ = ()
+
+
+class Window(Expr):
+    """An aggregate over neighbouring rows, among those that passed the first `filters` filters."""
+
+    __slots__ = ("filters", "frame", "order_by", "partition_by")
+
+    def __init__(
+        self, call: Expr, partition_by: Sequence[Expr], order_by: Sequence[SortKey], frame: str, filters: int
+    ) -> None:
+        super().__init__(call.type, (call, *partition_by, *(key.value for key in order_by)))
+        self.partition_by = partition_by
+        self.order_by = order_by
+        self.frame = frame
+        self.filters = filters
+
+
+class Total(Expr):
+    """One value for all rows, from a subquery: an aggregate, or else the most frequent value of `value`."""
+
+    __slots__ = ("filters",)
+
+    def __init__(self, value: Expr, filters: int) -> None:
+        super().__init__(value.type, (value,))
+        self.filters = filters
+
+
+class PerEngine(Expr):
+    """One value, computed in a different way on each engine."""
+
+    __slots__ = ("ways",)
+
+    def __init__(self, type_: Type, *, athena: Expr, duckdb: Expr) -> None:
+        super().__init__(type_)
+        self.ways: dict[Dialect, Expr] = {"athena": athena, "duckdb": duckdb}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """What follows FROM. `spell` gets the dialect and the names that `inputs` were given."""
+
+    spell: Callable[[Dialect, Sequence[str]], str]
+    names: Sequence[str]
+    inputs: Sequence["Query"] = ()
+    scan_order: Sequence[SortKey] = ()  # the order in which a plain scan returns rows
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    source: Source
+    columns: Mapping[str, Expr]
+    filters: Sequence[Expr] = ()
+    order: Sequence[SortKey] = ()
+    group_keys: int | None = None  # how many leading columns are keys, if rows are grouped
+    limit: int | None = None
+    name: str = "rows"
