@@ -1,0 +1,1 @@
+"""AWS Glue DataBrew recipes, compiled to relations."""

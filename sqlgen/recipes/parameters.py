@@ -1,0 +1,93 @@
+"""The kinds of parameter that operations take. Each reads a recipe's text into a Python value."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..documents import parse_json
+from ..errors import SpecError, suggest
+from ..sql.regex import translate_pattern
+from ..sql.relation import Relation
+
+
+@dataclass(frozen=True)
+class Parameter:
+    kind: str  # as the reference shows it
+    read: Callable[[str, Relation], Any]
+    required: bool = True
+    default: Any = None
+    takes_empty: bool = (
+        False  # otherwise empty text and "NaN", which the console leaves behind, mean "not set"
+    )
+
+    def optional(self, default: Any = None) -> "Parameter":
+        return replace(self, required=False, default=default)
+
+
+def one_of(*choices: str) -> Parameter:
+    """Any letter case is taken; the operation gets the spelling given here."""
+
+    def read(text: str, _: Relation) -> str:
+        for choice in choices:
+            if choice.casefold() == text.strip().casefold():
+                return choice
+        raise SpecError(f"{text!r} is not allowed", hint=suggest(text, choices, "allowed values"))
+
+    return Parameter(", ".join(choices), read)
+
+
+def whole_number(least: int = -(2**63) + 1, most: int = 2**63 - 1) -> Parameter:
+    def read(text: str, _: Relation) -> int:
+        number = read_number(text)
+        if number != int(number) or not least <= number <= most:
+            raise SpecError(f"{text!r} is not a whole number from {least:,} to {most:,}")
+        return int(number)
+
+    return Parameter("whole number", read)
+
+
+def read_number(text: str) -> int | float:
+    try:
+        number = int(text) if text.strip().lstrip("+-").isdecimal() and len(text) < 19 else float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or "_" in text:
+        raise SpecError(f"{text!r} is not a number")
+    return number
+
+
+def read_list(text: str) -> list[Any]:
+    items = parse_json(text)
+    if not isinstance(items, list):
+        raise SpecError(f"{text!r} is not a JSON list", hint='Write it like ["a", "b"].')
+    return items
+
+
+def _read_columns(text: str, rows: Relation) -> list[str]:
+    names = [rows.name_of(str(name)) for name in read_list(text)]
+    if not names:
+        raise SpecError("the list of columns is empty")
+    return names
+
+
+def _read_pattern(text: str, _: Relation) -> str:
+    translate_pattern(text)
+    return text
+
+
+TEXT = Parameter("text", lambda text, _: text, takes_empty=True)
+NAME = Parameter("new column name", lambda text, _: text)
+COLUMN = Parameter("column", lambda text, rows: rows.name_of(text))
+COLUMNS = Parameter("list of columns", _read_columns)
+NUMBER = Parameter("number", lambda text, _: read_number(text))
+INTEGER = whole_number()
+PATTERN = Parameter("Java regular expression", _read_pattern)
+JSON = Parameter("JSON", lambda text, _: parse_json(text))
+LIST = Parameter("JSON list", lambda text, _: read_list(text))
+FLAG = Parameter(
+    "true, false", lambda text, rows: one_of("true", "false").read(text, rows) == "true", False, False
+)
+LEFTOVER = Parameter(
+    "ignored", lambda _text, _: None, required=False
+)  # the console writes it; it has no effect

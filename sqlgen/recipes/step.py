@@ -1,0 +1,113 @@
+"""What an operation is given: the rows so far, its parameters, and ways to write its result."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..engines.base import Engine
+from ..errors import SpecError
+from ..sql.expression import Expr, literal, sql
+from ..sql.relation import Relation
+from ..sql.types import VARCHAR, Type
+from .context import Context
+from .date_reading import read_dates
+from .values import convert, in_common_type, is_missing
+
+
+@dataclass
+class Step:
+    number: int
+    rows: Relation
+    parameters: Mapping[str, Any]  # read by their kinds; one that is not set has its default
+    context: Context
+    fingerprint: str  # of this step and all before it
+    matching: Expr | None = None  # the conditions
+    used_conditions: bool = False
+    _questions: int = 0
+
+    def __getitem__(self, parameter: str) -> Any:
+        return self.parameters[parameter]
+
+    def column(self, parameter: str = "sourceColumn") -> Expr:
+        return self.rows[self[parameter]]
+
+    def operand(self, column: str = "sourceColumn", value: str = "value") -> Expr:
+        """The column that one parameter names, or else the constant in another."""
+        if self[column] is not None:
+            return self.column(column)
+        if self[value] is None:
+            raise SpecError(f"it needs {column} or {value}")
+        return literal(self[value])
+
+    def condition(self) -> Expr | None:
+        """True for the rows that the step applies to. A step that never asks cannot carry conditions."""
+        self.used_conditions = True
+        return self.matching
+
+    def replace(self, value: Expr, name: str | None = None) -> Relation:
+        """Change `sourceColumn` in place."""
+        return self.replace_all({name or self["sourceColumn"]: value})
+
+    def replace_all(self, values: Mapping[str, Expr]) -> Relation:
+        """Rows outside the conditions keep their cells, in a type that holds both."""
+        if (test := self.condition()) is not None:
+            pairs = {name: in_common_type(value, self.rows[name]) for name, value in values.items()}
+            values = {
+                name: sql("IF(test, new, old)", test=test, new=new, old=old)
+                for name, (new, old) in pairs.items()
+            }
+        return self.rows.with_columns(values)
+
+    def add(self, value: Expr) -> Relation:
+        """Put `targetColumn` right after the step's last source column, or at the end if it has none."""
+        sources = [self.parameters.get(key) for key in ("sourceColumn", "sourceColumn1", "sourceColumn2")]
+        named = {*sources, *(self.parameters.get("sourceColumns") or ())}
+        after = next((name for name in reversed(list(self.rows.columns)) if name in named), None)
+        return self.add_all({self["targetColumn"]: value}, after=after)
+
+    def add_all(self, values: Mapping[str, Expr], *, after: str | None) -> Relation:
+        """Rows outside the conditions get NULL. A column of the same name is replaced where it stands."""
+        existing = {name.lower(): name for name in self.rows.columns}
+        if (test := self.condition()) is not None:
+            values = {name: sql("IF(test, new)", test=test, new=value) for name, value in values.items()}
+        return self.rows.with_columns({existing.get(n.lower(), n): v for n, v in values.items()}, after=after)
+
+    def remove_rows(self, unwanted: Expr) -> Relation:
+        """Drop the rows for which `unwanted` and the conditions are true, and not those for which they are NULL."""
+        if (test := self.condition()) is not None:
+            unwanted = sql("test AND unwanted", test=test, unwanted=unwanted)
+        return self.rows.where(sql("NOT coalesce(unwanted, FALSE)", unwanted=unwanted))
+
+    def convert(self, value: Expr, target: Type) -> Expr:
+        """As `values.convert`, and text in any usual spelling becomes a date or timestamp."""
+        if value.type == VARCHAR and target.is_temporal:
+            return read_dates(self, value, target)
+        return convert(value, target)
+
+    def is_invalid(self, value: Expr, type_: Type) -> Expr:
+        """There, but not of this type. 1.5 is not a valid int."""
+        if value.type == type_ or type_ == VARCHAR:
+            return literal(False)
+        exact = type_.is_integer and (value.type == VARCHAR or value.type.is_number)
+        converted = self.convert(value, type_)
+        if exact:
+            converted = sql("IF(a IS NOT NULL, parse_number(x, type))", a=converted, x=value, type=str(type_))
+        return sql("NOT missing AND converted IS NULL", missing=is_missing(value), converted=converted)
+
+    def discover(self, what: str, find: Callable[[Engine], Any]) -> Any:
+        """Something that only the data can tell, such as PIVOT's columns. `find` returns plain JSON.
+
+        Projects record the answers, so that they compile offline. Rows that come later may not fit them:
+        make the SQL `fail` for such a value, so that it does not vanish.
+        """
+        self._questions += 1
+        key = f"{self.fingerprint}.{self._questions} {what}"
+        facts, engine = self.context.facts, self.context.engine
+        if key not in facts:
+            if engine is None:
+                raise SpecError(
+                    f"it depends on the data ({what}), and that is not recorded yet",
+                    hint="Run `sqlgen run` on a local stage once, and commit sqlgen.lock.",
+                )
+            facts[key] = find(engine)
+        return facts[key]

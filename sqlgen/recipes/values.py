@@ -1,0 +1,95 @@
+"""DataBrew's types, and how a cell of one type is read as another. Where nothing is documented, as Spark does."""
+
+from ..errors import SpecError, suggest
+from ..sql import types
+from ..sql.expression import Expr, literal, sql
+from ..sql.types import BOOLEAN, DOUBLE, VARCHAR, Type, common_type
+
+TYPES = {
+    "byte": types.TINYINT,
+    "short": types.SMALLINT,
+    "int": types.INTEGER,
+    "integer": types.INTEGER,
+    "long": types.BIGINT,
+    "bigint": types.BIGINT,
+    "float": types.REAL,
+    "double": DOUBLE,
+    "number": DOUBLE,
+    "decimal": types.decimal(38, 18),
+    "string": VARCHAR,
+    "unsupported": VARCHAR,
+    "boolean": BOOLEAN,
+    "date": types.DATE,
+    "timestamp": types.TIMESTAMP,
+}
+
+
+def type_named(name: str) -> Type:
+    if name.strip().lower() not in TYPES:
+        raise SpecError(f"there is no type {name!r}", hint=suggest(name, TYPES, "types"))
+    return TYPES[name.strip().lower()]
+
+
+def is_missing(value: Expr) -> Expr:
+    """Null or empty text. Never NULL itself."""
+    return sql("coalesce(x, '') = ''" if value.type == VARCHAR else "x IS NULL", x=value)
+
+
+def as_text(value: Expr) -> Expr:
+    return sql("to_text(x)", x=value)
+
+
+def as_number(value: Expr) -> Expr:
+    """A number stays as it is; anything else is read as a double, or NULL."""
+    return value if value.type.is_number else convert(value, DOUBLE)
+
+
+def convert(value: Expr, target: Type) -> Expr:
+    """NULL where it does not convert. Text that should become a date goes through `Step.convert`."""
+    source, name = value.type, str(target)
+    if source == target:
+        return value
+    if source == types.UNKNOWN:
+        return literal(None, target)
+    if target == VARCHAR:
+        return as_text(value)
+    if source.children or target.children:
+        raise SpecError(
+            f"a column of type {source} cannot become {target}", hint="Unnest or extract from it first."
+        )
+    if target.is_temporal:
+        return sql(f"parse_{target.name}(x)", x=value)
+    if source.is_temporal:
+        return (
+            convert(sql("to_unixtime(x)", x=value), target)
+            if source == types.TIMESTAMP
+            else literal(None, target)
+        )
+    if target == BOOLEAN:
+        return sql("x <> 0" if source.is_number else "parse_boolean(x)", x=value)
+    if source == VARCHAR:
+        return _number_from_text(value, target)
+    if target.is_integer and source.is_number:
+        return sql(f"TRY_CAST(truncate(x) AS {name})", x=value)
+    return sql(f"TRY_CAST(x AS {name})", x=value)
+
+
+def _number_from_text(text: Expr, target: Type) -> Expr:
+    """Spark cuts a fraction off for a whole type, and takes no thousands separators."""
+    if target.is_float:
+        return sql("CASE WHEN strpos(x, ',') = 0 THEN parse_number(x, type) END", x=text, type=str(target))
+    if target.is_integer:
+        whole = r"_cast(regexp_extract(x, '\A\s*([+-]?\d+)(?:\.\d*)?\s*\z', 1), type)"
+        return sql(
+            f"IF(strpos(x, ',') = 0, coalesce(parse_number(x, type), {whole}))", x=text, type=str(target)
+        )
+    return sql(f"TRY_CAST(trim(x) AS {target})", x=text)
+
+
+def in_common_type(*values: Expr) -> list[Expr]:
+    """The values in one type: the wider number or time, or else text."""
+    try:
+        type_ = common_type(value.type for value in values)
+    except SpecError:
+        type_ = VARCHAR
+    return [convert(value, type_) for value in values]

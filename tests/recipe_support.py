@@ -1,0 +1,86 @@
+"""Recipe cases: rows in, one step, rows out. A case is written once and runs on both engines."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from decimal import Decimal
+
+import pytest
+from sql_support import same
+
+from sqlgen.recipes.compiler import compile_recipe
+from sqlgen.recipes.context import Context
+from sqlgen.recipes.model import Condition, Recipe, RecipeStep
+from sqlgen.sql import types
+from sqlgen.sql.relation import Relation
+
+_TYPES = {
+    bool: types.BOOLEAN,
+    float: types.DOUBLE,
+    str: types.VARCHAR,
+    date: types.DATE,
+    datetime: types.TIMESTAMP,
+    Decimal: types.decimal(38, 18),
+}
+
+
+def _type_of(values):
+    known = [value for value in values if value is not None]
+    if not known:
+        return types.VARCHAR
+    if isinstance(known[0], list):
+        return types.array_of(_type_of([item for value in known for item in value]))
+    if isinstance(known[0], dict):
+        return types.row_of({key: _type_of([value.get(key) for value in known]) for key in known[0]})
+    if type(known[0]) is int:
+        return types.BIGINT if max(map(abs, known)) >= 2**31 else types.INTEGER
+    return _TYPES[type(known[0])]
+
+
+def table(columns, schema=None):
+    """A relation from {name: values}. Types follow the Python values unless `schema` gives them, as Athena text."""
+    given = {name: types.parse_type(text) for name, text in (schema or {}).items()}
+    schema = {name: given.get(name) or _type_of(values) for name, values in columns.items()}
+    return Relation.values(schema, list(zip(*columns.values(), strict=True)))
+
+
+def step(operation, where=(), /, **parameters):
+    """Parameters that are not text are written as JSON, as in a recipe. `where` holds (condition, column, value)."""
+    texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in parameters.items()}
+    return RecipeStep(operation, texts, [Condition(*condition) for condition in where])
+
+
+@dataclass
+class Case:
+    step: RecipeStep
+    given: dict  # {column: values}
+    expected: dict  # the whole result, in order; `...` stands for a column of `given`, unchanged
+    schema: dict = field(default_factory=dict)
+    others: dict = field(default_factory=dict)  # second inputs: {name: {column: values}}
+    context: dict = field(default_factory=dict)
+    local_only: bool = False
+
+
+def run_steps(engine, steps, given, schema=None, others=None, **context):
+    """The result as {column: values}, after checking that the engine gives the predicted types."""
+    context = Context(engine, second_input=lambda name, _: table(others[name]), **context)
+    relation = compile_recipe(Recipe(steps), table(given, schema), context)
+    result = engine.query(relation.sql_for(engine))
+    assert [type_ for _, type_ in result.columns] == list(relation.schema.values())
+    return {name: [row[index] for row in result.rows] for index, name in enumerate(relation.columns)}
+
+
+def check(engine, case):
+    if case.local_only and engine.dialect == "athena":
+        with pytest.raises(Exception, match="DuckDB only"):
+            run_steps(engine, [case.step], case.given, case.schema, case.others, **case.context)
+        return
+    got = run_steps(engine, [case.step], case.given, case.schema, case.others, **case.context)
+    expected = {name: case.given[name] if values is ... else values for name, values in case.expected.items()}
+    assert list(got) == list(expected)
+    assert same(list(got.values()), list(expected.values())), f"{got} != {expected}"
+
+
+def each(cases):
+    """Decorates `def test_x(engine, case): check(engine, case)`."""
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.step.operation)
