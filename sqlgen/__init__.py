@@ -1,5 +1,7 @@
 """Data preparation as code, compiled to SQL for DuckDB and Athena."""
 
 from .errors import DataError, SpecError, SqlgenError
+from .io.convert import convert
+from .io.options import ReadOptions
 
-__all__ = ["DataError", "SpecError", "SqlgenError"]
+__all__ = ["DataError", "ReadOptions", "SpecError", "SqlgenError", "convert"]

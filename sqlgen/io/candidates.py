@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import product
 
 from ..sql.types import BIGINT, BOOLEAN, DATE, DOUBLE, INTEGER, TIMESTAMP
 from .options import ReadOptions
-from .text_types import SPACERS, TextType, format_pattern
+from .text_types import NEGATIVES, SPACERS, TextType, format_pattern
 
 _DATE_FORMATS = {
     **{f"%Y{mark}%m{mark}%d": None for mark in "-/."},
@@ -19,6 +20,7 @@ _LOCAL_TIMES = ("", *(mark + clock for mark in " T" for clock in _CLOCKS), " %I:
 _ZONED_TIMES = tuple(
     mark + clock + zone for mark in " T" for clock in _CLOCKS for zone in ("Z", "%z", " UTC")
 )
+_NUMERIC = re.compile(f"[-\u2212(]?[.,]?[0-9][0-9.,{''.join(SPACERS)}]*([eE][-+]?[0-9]+)?[-)]?")
 _LIMITS = {INTEGER: 2**31, BIGINT: 2**63}
 
 
@@ -26,10 +28,11 @@ def candidates(values: Collection[str], options: ReadOptions) -> Iterator[list[T
     """Each way to read the values, as its types from narrow to wide. Two ways would give different values."""
     if _all_match(TextType(BOOLEAN), values):
         yield [TextType(BOOLEAN)]
-    elif all(_compiled("-?[0-9]+").fullmatch(value) for value in values):
+    elif all(_compiled("[-\u2212]?[0-9]+").fullmatch(value) for value in values):
         yield list(_numbers(values, options.decimal or "."))
     else:
-        yield from (list(_numbers(values, mark)) for mark in options.decimal or ".,")
+        if all(map(looks_numeric, values)):
+            yield from (list(_numbers(values, mark)) for mark in options.decimal or ".,")
         for date_format, order in _DATE_FORMATS.items():
             if order is None or options.date_order in (None, order):
                 dates = list(_dates(values, date_format))
@@ -38,17 +41,27 @@ def candidates(values: Collection[str], options: ReadOptions) -> Iterator[list[T
                     return  # May is both a short and a long name
 
 
+def looks_numeric(value: str) -> bool:
+    return bool(_NUMERIC.fullmatch(value))
+
+
 def _numbers(values: Collection[str], mark: str) -> Iterator[TextType]:
     other = "," if mark == "." else "."
+    text = "".join(values)
+    negative = "\u22121" if "\u2212" in text else "-1"
     for type_, limit in _LIMITS.items():
-        for whole in (TextType(type_), TextType(type_, mark, other)):
-            if _all_match(whole, values) and all(-limit <= int(v.replace(other, "")) < limit for v in values):
+        for whole in (TextType(type_, negative=negative), TextType(type_, mark, other, negative)):
+            if _all_match(whole, values) and all(
+                -limit <= int(value.replace(other, "").replace("\u2212", "-")) < limit for value in values
+            ):
                 yield whole
                 break
-    # Without decimals, digits in spaced groups are as likely a telephone number.
-    spacers = SPACERS if any(mark in value for value in values) else ()
-    for thousands in (None, other, *spacers):
-        if _all_match(fractional := TextType(DOUBLE, mark, thousands), values):
+    # Without decimals, `(020)`, `12-` and digits in spaced groups are as likely codes as amounts.
+    spacers, negatives = (SPACERS, NEGATIVES) if mark in text else ((), ())
+    for sign, thousands in product((negative, *negatives), (None, other, *spacers)):
+        if (thousands or "") in text and _all_match(
+            fractional := TextType(DOUBLE, mark, thousands, sign), values
+        ):
             yield fractional
             break
 

@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -46,12 +47,22 @@ def scan_delimited(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tu
     if not layout.has_header and options.header is None:
         log.info("%s: the first row looks like data, not column names (see --header)", file.name)
     checked = _as_it_is(engine, file, layout) or _tidied(engine, file, layout)
+    _note_totals(checked.file)
     choices = {
         "delimiter": layout.dialect.delimiter,
         "header": "yes" if layout.has_header else "no",
         "skip_rows": str(layout.skip),
     }
     return _scan(checked), choices
+
+
+def _note_totals(file: SourceFile) -> None:
+    """No row is dropped on a guess, but a spreadsheet's last line would double every sum."""
+    with file.path.open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, 2) - 4096))
+        _, *lines = stream.read().rstrip().splitlines() or [b""]
+    if lines and re.match(rb'(?i)[",;|\t]*(grand )?totals?:?"?[,;|\t]', lines[-1]):
+        log.warning("%s: the last row looks like a row of totals, and is read as data", file.name)
 
 
 def _scan(checked: _Checked) -> Scan:

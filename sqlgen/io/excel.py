@@ -4,6 +4,7 @@ import csv
 import logging
 import zipfile
 from datetime import date, datetime, time, timedelta
+from itertools import chain, filterfalse
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -53,17 +54,15 @@ def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int 
     names = [sheet.name for sheet in sheets]
     if wanted is None:
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        for sheet in map(workbook.get_sheet_by_name, visible):
-            if sheet.start is not None:
-                if len(visible) > 1:
-                    log.info(
-                        "%s: reading the sheet %r, one of %d (see --sheet)",
-                        file_name,
-                        sheet.name,
-                        len(visible),
-                    )
-                return sheet
-        raise DataError("the workbook is empty", hint="Export it again, or remove it.")
+        filled = (sheet for sheet in map(workbook.get_sheet_by_name, visible) if sheet.start is not None)
+        if (first := next(filled, None)) is None:
+            raise DataError("the workbook is empty", hint="Export it again, or remove it.")
+        chosen = next(filterfalse(_is_cover, chain([first], filled)), first)
+        if len(visible) > 1:
+            log.info(
+                "%s: reading the sheet %r, one of %d (see --sheet)", file_name, chosen.name, len(visible)
+            )
+        return chosen
     by_key = {str(index): name for index, name in enumerate(names)}
     if isinstance(wanted, str):  # a sheet may be called 2024
         by_key |= {name.strip().casefold(): name for name in names}
@@ -71,6 +70,13 @@ def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int 
         hint = suggest(str(wanted), names, "sheets") + " Positions count from 0."
         raise SpecError(f"there is no sheet {wanted!r}", hint=hint)
     return workbook.get_sheet_by_name(name)
+
+
+def _is_cover(sheet: CalamineSheet) -> bool:
+    """A few lines of prose, in front of the data."""
+    if sheet.width > 1 or sheet.height > 10:
+        return False
+    return sheet.height == 1 or str(sheet.to_python()[0][0]).strip().count(" ") > 1
 
 
 def _text(cell: str | float | date | time | timedelta, decimal_mark: str) -> str:

@@ -4,19 +4,24 @@ A sample proposes the types and one scan tries them. A value that does not fit j
 column is tried again.
 """
 
+import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
-from ..sql.quoting import Dialect, quote_name
-from ..sql.types import Type
-from .candidates import candidates
-from .conversions import is_blank, is_lossless, matches
+from ..sql.types import DOUBLE, VARCHAR, Type
+from .candidates import candidates, looks_numeric
+from .misfits import clipped, misfit
 from .options import GUESS, ReadOptions
 from .text_types import TextType
 
+if TYPE_CHECKING:
+    from ..sql.relation import Relation
+
+log = logging.getLogger("sqlgen")
+
 _SAMPLE_ROWS = 200
-_LONGEST_VALUE = 400  # of any type but text
 
 
 @dataclass
@@ -37,6 +42,18 @@ class _Column:
         return list(dict.fromkeys(types[0] for types in possible if types))
 
 
+def any_type(_: Type) -> bool:
+    return True
+
+
+def infer(engine: Engine, relation: "Relation", options: ReadOptions = GUESS) -> dict[str, TextType]:
+    """What each text column of a relation holds, on either engine. `apply_types` converts them."""
+    columns = {name: any_type for name, type_ in relation.schema.items() if type_ == VARCHAR}
+    return infer_columns(
+        engine, f"({relation.sql(engine.dialect, ordered=False)}) AS source", columns, options
+    )
+
+
 def infer_columns(
     engine: Engine,
     from_sql: str,
@@ -48,7 +65,7 @@ def infer_columns(
     """A type for each of these text columns, among those that it accepts."""
     if not columns:
         return {}
-    items = ", ".join(_clipped(quote_name(name)) for name in columns)
+    items = ", ".join(map(clipped, columns))
     sample = engine.query(f"SELECT {items} FROM {from_sql} LIMIT {_SAMPLE_ROWS}").rows
     state = [
         _Column(name, _values(row[index] for row in sample), accepts)
@@ -62,12 +79,24 @@ def infer_columns(
         trials: list[tuple[_Column, TextType | None]] = [(column, None) for column in unseen]
         trials += [(c, found) for c in changed for found in readings[c.name] if found not in c.fits]
         changed, unseen = _try(engine, from_sql, trials), []
-    shown = {found[0].decimal for found in readings.values() if len(found) == 1 and _shows_decimal(found[0])}
-    return {name: _settle(found, shown, usual_decimal, options) for name, found in readings.items()}
+    shown = {found[0].decimal for found in readings.values() if len(found) == 1 and found[0].type == DOUBLE}
+    inferred = {name: _settle(found, shown, usual_decimal, options) for name, found in readings.items()}
+    for column in state:
+        if inferred[column.name].type == VARCHAR and (reason := _why_text(column, inferred[column.name])):
+            log.info("%r stays text: %s", column.name, reason)
+    return inferred
 
 
-def _clipped(column: str) -> str:
-    return f"substr({column}, 1, {_LONGEST_VALUE})"
+def _why_text(column: _Column, found: TextType) -> str | None:
+    """Only where a person would have expected another type."""
+    if found.unsettled == "date_order":
+        return f"{min(column.values)!r} could be day first or month first (see --date-order)"
+    if found.unsettled == "decimal":
+        return f"the marks in {max(column.values, key=len)!r} could be read two ways (see --decimal)"
+    odd = sorted(value for value in column.values if not looks_numeric(value))
+    if odd and len(odd) * 3 <= len(column.values) and column.accepts(DOUBLE):
+        return f"{odd[0][:40]!r} is not a number"
+    return None
 
 
 def _values(cells: Iterable[str | None]) -> set[str]:
@@ -78,29 +107,16 @@ def _try(engine: Engine, from_sql: str, trials: Sequence[tuple[_Column, TextType
     """One scan. Gives the columns in which it found a value that does not fit."""
     if not trials:
         return []
-    items = ", ".join(_misfit(quote_name(column.name), found, engine.dialect) for column, found in trials)
+    items = ", ".join(misfit(column.name, found, engine.dialect) for column, found in trials)
     misfits = engine.query(f"SELECT {items} FROM {from_sql}").rows[0]
     changed = {}
-    for (column, found), misfit in zip(trials, misfits, strict=True):
+    for (column, found), value in zip(trials, misfits, strict=True):
         if found:
-            column.fits[found] = misfit is None
-        if misfit is not None:
-            column.values |= _values([misfit])
+            column.fits[found] = value is None
+        if value is not None:
+            column.values |= _values([value])
             changed[column.name] = column
     return list(changed.values())
-
-
-def _misfit(column: str, found: TextType | None, dialect: Dialect) -> str:
-    """One value that does not fit; without a type, any value."""
-    typed = ""
-    if found:
-        matching, lossless = matches(column, found.pattern, dialect), is_lossless(column, found, dialect)
-        typed = f"WHEN {matching} THEN CASE WHEN {lossless} THEN NULL ELSE {_clipped(column)} END "
-    return f"max(CASE {typed}WHEN NOT ({is_blank(column)}) THEN {_clipped(column)} END)"
-
-
-def _shows_decimal(found: TextType) -> bool:
-    return found.type.is_float
 
 
 def _settle(readings: list[TextType], shown: set[str], usual: str | None, options: ReadOptions) -> TextType:

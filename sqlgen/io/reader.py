@@ -17,12 +17,13 @@ from .conversions import convert
 from .dataset import Dataset
 from .delimited import scan_delimited
 from .frames import register_frame
-from .inference import infer_columns
+from .inference import any_type, infer_columns
 from .json_records import scan_json
 from .options import GUESS, ReadOptions
 from .scan import Scan, partition_columns, unite
 from .sources import SourceFile, find_files, reading
 from .text import as_utf8
+from .text_types import TextType
 
 log = logging.getLogger("sqlgen")
 
@@ -50,33 +51,33 @@ def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_
     accepted: dict[str, Callable[[Type], bool]]
     if format_ in ("CSV", "Excel"):
         data = Dataset(from_sql, dict.fromkeys(names, VARCHAR))
-        accepted = dict.fromkeys(names, _any_type)
+        accepted = dict.fromkeys(names, any_type)
     else:
         data = _typed(engine, from_sql)
         # JSON says which values are numbers, but has no dates.
         texts = [name for name, type_ in data.schema.items() if type_ == VARCHAR and format_ == "JSON"]
         accepted = dict.fromkeys(texts, lambda type_: type_.is_temporal)
-        accepted |= dict.fromkeys(column_names(partition_columns(scans)), _any_type)
+        accepted |= dict.fromkeys(column_names(partition_columns(scans)), any_type)
     if infer_types:
         usual = "." if format_ == "Excel" else "," if choices.get("delimiter") == ";" else None
         data = _inferred(engine, data, accepted, options, usual)
+        if format_ not in ("CSV", "Excel"):  # where empty text is a value, and must not become NULL
+            data = replace(data, text_types={n: t for n, t in data.text_types.items() if t != TextType()})
+    # Unchecked casts are right only for the rows that are there now.
+    has_casts = any(found.type != VARCHAR for found in data.text_types.values())
     if data.from_sql.startswith("read_parquet") and not {n.lower() for n in names} & set(_PARQUET_POSITION):
         data = replace(data, position=tuple(f"CAST({name} AS BIGINT)" for name in _PARQUET_POSITION))
     data = replace(
         data,
         files=tuple(file.name for file in files),
         choices={"format": format_, **choices},
-        durable=not any(file.is_copy for scan in scans for file in scan.files),
+        durable=not has_casts and not any(file.is_copy for scan in scans for file in scan.files),
     )
     _log_choices(data)
     return data
 
 
 _PARQUET_POSITION = ("file_index", "file_row_number")
-
-
-def _any_type(_: Type) -> bool:
-    return True
 
 
 def _scans(
@@ -132,7 +133,7 @@ def _inferred(
     schema, values = dict(data.schema), {name: quote_name(name) for name in data.schema}
     for name, found in text_types.items():
         if found.type != VARCHAR:
-            schema[name], values[name] = found.type, convert(quote_name(name), found, "duckdb")
+            schema[name], values[name] = found.type, convert(quote_name(name), found)
     return Dataset(_projected(data.from_sql, values), schema, text_types=text_types)
 
 

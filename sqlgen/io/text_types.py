@@ -12,8 +12,10 @@ from ..sql.types import BIGINT, BOOLEAN, DATE, DOUBLE, INTEGER, TIMESTAMP, VARCH
 _TYPES = {type_.name: type_ for type_ in (VARCHAR, BOOLEAN, INTEGER, BIGINT, DOUBLE, DATE, TIMESTAMP)}
 _MONTHS = "January February March April May June July August September October November December"
 
+SPACERS = (" ", "\xa0", "\u202f", "'", "\u2019")  # thousands marks that are nobody's decimal mark
+NEGATIVES = ("-1", "\u22121", "(1)", "1-")  # ways to write minus one
+
 # These patterns mean the same to Python, DuckDB and Trino.
-OFFSET = "[-+](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?"
 _DIRECTIVES = {
     "%Y": "[1-9][0-9]{3}",
     "%m": "(?:0?[1-9]|1[0-2])",
@@ -26,7 +28,7 @@ _DIRECTIVES = {
     "%S": "[0-5][0-9]",
     "%f": "[0-9]{1,3}0{0,3}",  # Athena keeps milliseconds
     "%p": "[AaPp][Mm]",
-    "%z": OFFSET,
+    "%z": "[-+](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?",
     ".": "[.]",
 }
 
@@ -40,6 +42,7 @@ class TextType:
     type: Type = VARCHAR
     decimal: str = "."
     thousands: str | None = None
+    negative: str = "-1"  # one of NEGATIVES
     formats: tuple[str, ...] = ()  # strftime; a value has one of them
     unsettled: Literal["date_order", "decimal"] | None = None  # the option that would give text a type
 
@@ -55,15 +58,25 @@ class TextType:
         if self.thousands:
             whole += f"|[1-9][0-9]{{0,2}}(?:[{self.thousands}][0-9]{{3}}){{1,{groups}}}"
         if self.type.is_integer:
-            return f"(?:0|-?(?:{whole}))"
+            return f"(?:0|{self._signed(whole)})"
         fraction = f"[{self.decimal}][0-9]+"
-        return f"-?(?:(?:0|{whole})(?:{fraction})?|{fraction}|[0-9](?:{fraction})?[eE][-+]?[0-9]{{1,3}})"
+        exponent = f"|[0-9](?:{fraction})?[eE][-+]?[0-9]{{1,3}}" if self.negative == "-1" else ""
+        return self._signed(f"(?:0|{whole})(?:{fraction})?|{fraction}{exponent}")
+
+    @property
+    def cell_pattern(self) -> str:
+        return rf"\A *{self.pattern} *\z"
+
+    def _signed(self, magnitude: str) -> str:
+        before, after = ("".join(f"[{mark}]" for mark in side) for side in self.negative.split("1"))
+        return f"(?:{magnitude}|{before}(?:{magnitude}){after})" if after else f"{before}?(?:{magnitude})"
 
     def to_plain(self) -> str | dict[str, Any]:
         """For YAML or JSON: the type's name, or a mapping where there is more to say."""
         details = {
             "decimal": self.decimal if self.decimal != "." else None,
             "thousands": self.thousands,
+            "negative": self.negative if self.negative != "-1" else None,
             "formats": list(self.formats),
             "unsettled": self.unsettled,
         }
@@ -89,14 +102,12 @@ class TextType:
 def _are_details(details: Mapping[Any, Any], type_: Type) -> bool:
     formats = details.get("formats", [])
     return (
-        set(details) <= {"decimal", "thousands", "formats", "unsettled"}
+        set(details) <= {"decimal", "thousands", "negative", "formats", "unsettled"}
         and details.get("decimal", ".") in (".", ",")
         and details.get("thousands") in (None, ".", ",", *SPACERS)
+        and details.get("negative", "-1") in NEGATIVES
         and details.get("unsettled") in (None, "date_order", "decimal")
         and isinstance(formats, list)
         and bool(formats) == type_.is_temporal
         and all(isinstance(f, str) and re.fullmatch(r"(%[YmdbBHIMSfpz]|[-/.,: TZUC])+", f) for f in formats)
     )
-
-
-SPACERS = (" ", "\xa0", "\u202f", "'", "\u2019")  # thousands marks that are nobody's decimal mark

@@ -1,0 +1,53 @@
+"""Aggregates that find a value which a type does not hold."""
+
+from ..sql.quoting import Dialect, quote_name, quote_text
+from ..sql.types import DOUBLE, VARCHAR
+from .conversions import convert
+from .text_types import TextType
+
+_LONGEST_VALUE = 400  # of any type but text
+
+
+def clipped(name: str) -> str:
+    return f"substr({quote_name(name)}, 1, {_LONGEST_VALUE})"
+
+
+def misfit(name: str, text_type: TextType | None, dialect: Dialect) -> str:
+    """One value of the column that does not fit, or NULL. Without a type, any value."""
+    column, typed = quote_name(name), ""
+    if text_type:
+        like = "regexp_matches" if dialect == "duckdb" else "regexp_like"
+        typed = (
+            f"WHEN {like}({column}, {quote_text(text_type.cell_pattern)})"
+            f" THEN CASE WHEN {_is_lossless(name, text_type, dialect)} THEN NULL ELSE {clipped(name)} END "
+        )
+    return f"max(CASE {typed}WHEN trim({column}, ' ') <> '' THEN {clipped(name)} END)"
+
+
+def _is_lossless(name: str, text_type: TextType, dialect: Dialect) -> str:
+    """Whether text of the right pattern converts, and a double prints the same digits again."""
+    text = quote_name(name)
+    value = convert(text, text_type) if dialect == "duckdb" else _remote_value(name, text_type)
+    if text_type.type != DOUBLE:
+        return f"{value} IS NOT NULL"
+    everywhere, printf = (", 'g'", "printf") if dialect == "duckdb" else ("", "format")
+
+    def digits(number: str) -> str:
+        bare = f"regexp_replace({number}, '[eE].*|[^0-9]', ''{everywhere})"
+        return f"ltrim(rtrim({bare}, '0'), '0')"
+
+    shortest = f"CAST({value} AS VARCHAR)"
+    # Some programs print more digits than the shortest that identify a double, such as 0.10000000000000001.
+    padded = f"{printf}('%.' || CAST(greatest(length({digits(text)}), 1) - 1 AS VARCHAR) || 'e', {value})"
+    return (
+        f"CASE WHEN length({text}) <= 15 AND strpos({text}, 'e') + strpos({text}, 'E') = 0 THEN TRUE"
+        f" WHEN {shortest} = {text} THEN TRUE WHEN {digits(shortest)} = {digits(text)} THEN TRUE"
+        f" ELSE {digits(padded)} = {digits(text)} END"
+    )
+
+
+def _remote_value(name: str, text_type: TextType) -> str:
+    from ..sql.expression import column, render
+    from .casts import portable_value
+
+    return render(portable_value(column(name, VARCHAR), text_type), "athena")
