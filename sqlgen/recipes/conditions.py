@@ -47,7 +47,7 @@ def _test(step: Step, name: str, cell: Expr, value: str) -> Expr:
     if name == "IS":
         choices = [_text(item) for item in read_list(value)] if value.lstrip().startswith("[") else [value]
         cell = as_text(cell) if cell.type.children else cell
-        return sql("x IN (choices)", x=cell, choices=[_like(step, cell, choice) for choice in choices])
+        return sql("x IN (choices)", x=cell, choices=[comparable(step, cell, choice) for choice in choices])
     ends = parse_json(value)
     ends = {key.replace("_", "").lower(): end for key, end in ends.items()} if isinstance(ends, dict) else {}
     if set(ends) != {"greaterthanequal", "lessthanequal"}:
@@ -62,10 +62,10 @@ def _compare(step: Step, cell: Expr, symbol: str, value: str) -> Expr:
     """Text is compared as a number with a number, so that 900 is less than 1800."""
     if cell.type == VARCHAR and _is_number(value):
         cell = as_number(cell)
-    return sql(f"x {symbol} v", x=cell, v=_like(step, cell, value))
+    return sql(f"x {symbol} v", x=cell, v=comparable(step, cell, value))
 
 
-def _like(step: Step, cell: Expr, value: str) -> Expr:
+def comparable(step: Step, cell: Expr, value: str) -> Expr:
     """The value, in a type that the cell can be compared with."""
     if cell.type.is_number:
         number = read_number(value)

@@ -1,6 +1,6 @@
 """Every function that expressions may call. One that is not listed here is refused at compile time."""
 
-from . import aggregates, arrays, control, dates, numbers, parse_dates, parse_values, patterns, text
+from . import aggregates, arrays, control, dates, numbers, parse_dates, parse_values, patterns, scatter, text
 from .registry import FUNCTIONS, Call, Translation, lookup
 
 __all__ = [
@@ -16,5 +16,6 @@ __all__ = [
     "parse_dates",
     "parse_values",
     "patterns",
+    "scatter",
     "text",
 ]

@@ -1,0 +1,134 @@
+"""Copying, moving, renaming and retyping columns."""
+
+from collections.abc import Callable
+
+from ...errors import SpecError
+from ...sql.expression import Expr
+from ...sql.relation import Relation
+from ...sql.types import BIGINT, BOOLEAN, DOUBLE, VARCHAR, Type
+from ..definition import Category
+from ..parameters import COLUMN, COLUMNS, LEFTOVER, NAME, Parameter, one_of, whole_number
+from ..step import Step
+from ..values import TYPES, type_named
+
+operation = Category("basic_column")
+
+_TYPE = Parameter(", ".join(TYPES), lambda text, _: type_named(text))
+_ON_FAILURE = one_of("REPLACE_WITH_NULL").optional()
+
+
+@operation(
+    "CHANGE_DATA_TYPE",
+    "Converts a column in place. What does not convert becomes null, and its row stays. A whole type cuts the "
+    "fraction off (`1.5` gives 1), text with thousands separators is not a number, and `decimal` is decimal(38,18).",
+    sourceColumn=COLUMN,
+    columnDataType=_TYPE,
+    replaceType=_ON_FAILURE,
+)
+def change_data_type(step: Step) -> Relation:
+    return _retype(step, step["columnDataType"])
+
+
+def _retype(step: Step, target: Type) -> Relation:
+    return step.replace(step.convert(step.column(), target))
+
+
+def _older_cast(name: str, does: str, takes: str, target: Callable[[Expr], Type]) -> None:
+    @operation(
+        name,
+        f"The older form of CHANGE_DATA_TYPE: {does}",
+        sourceColumn=COLUMN,
+        columnDataType=one_of(*takes.split()).optional(),
+        replaceType=_ON_FAILURE,
+    )
+    def build(step: Step) -> Relation:
+        return _retype(step, target(step.column()))
+
+
+_older_cast("TO_BOOLEAN_COLUMN", "converts to boolean.", "boolean", lambda _: BOOLEAN)
+_older_cast("TO_DOUBLE_COLUMN", "converts to double.", "number double", lambda _: DOUBLE)
+_older_cast("TO_STRING_COLUMN", "converts to text.", "string", lambda _: VARCHAR)
+_older_cast(
+    "TO_NUMBER_COLUMN",
+    "a column of numbers stays as it is, booleans become 1 and 0, and anything else becomes a double.",
+    "number",
+    lambda cell: cell.type if cell.type.is_number else BIGINT if cell.type == BOOLEAN else DOUBLE,
+)
+
+
+@operation("DELETE", "Drops columns.", sourceColumn=COLUMN.optional(), sourceColumns=COLUMNS.optional())
+def delete(step: Step) -> Relation:
+    names = [name for name in (step["sourceColumn"], *(step["sourceColumns"] or ())) if name is not None]
+    if not names:
+        raise SpecError("it needs sourceColumns or sourceColumn")
+    return step.rows.drop(names)
+
+
+@operation("DUPLICATE", "Copies a column, right after itself.", sourceColumn=COLUMN, targetColumn=NAME)
+def duplicate(step: Step) -> Relation:
+    return step.add(step.column())
+
+
+@operation(
+    "RENAME",
+    "Renames a column, which keeps its place. The name of another column is an error.",
+    sourceColumn=COLUMN,
+    targetColumn=NAME,
+)
+def rename(step: Step) -> Relation:
+    old, new = step["sourceColumn"], step["targetColumn"]
+    if new != old and new in step.rows.columns:
+        raise SpecError(f"there is already a column {new!r}", hint="Delete or rename that one first.")
+    return step.rows.select({new if name == old else name: cell for name, cell in step.rows.columns.items()})
+
+
+def _move(step: Step, place: Callable[[list[str]], int]) -> Relation:
+    """`place` gets the other columns."""
+    moved = step["sourceColumn"]
+    if step.parameters.get("targetColumn") == moved:
+        return step.rows
+    names = [name for name in step.rows.columns if name != moved]
+    names.insert(place(names), moved)
+    return step.rows.select({name: step.rows.columns[name] for name in names})
+
+
+@operation(
+    "MOVE_AFTER",
+    "Puts a column right after another.",
+    sourceColumn=COLUMN,
+    targetColumn=COLUMN,
+    targetIndex=LEFTOVER,
+)
+def move_after(step: Step) -> Relation:
+    return _move(step, lambda others: others.index(step["targetColumn"]) + 1)
+
+
+@operation(
+    "MOVE_BEFORE",
+    "Puts a column right before another.",
+    sourceColumn=COLUMN,
+    targetColumn=COLUMN,
+    targetIndex=LEFTOVER,
+)
+def move_before(step: Step) -> Relation:
+    return _move(step, lambda others: others.index(step["targetColumn"]))
+
+
+@operation("MOVE_TO_START", "Makes a column the first.", sourceColumn=COLUMN, targetIndex=LEFTOVER)
+def move_to_start(step: Step) -> Relation:
+    return _move(step, lambda _: 0)
+
+
+@operation("MOVE_TO_END", "Makes a column the last.", sourceColumn=COLUMN, targetIndex=LEFTOVER)
+def move_to_end(step: Step) -> Relation:
+    return _move(step, len)
+
+
+@operation(
+    "MOVE_TO_INDEX",
+    "Puts a column at a position, counted from 0. A position past the end makes it the last.",
+    sourceColumn=COLUMN,
+    targetIndex=whole_number(0),
+)
+def move_to_index(step: Step) -> Relation:
+    return _move(step, lambda _: step["targetIndex"])
