@@ -1,8 +1,8 @@
 """The local engine."""
 
 import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,7 @@ from ..sql.python_functions import called_in
 from ..sql.quoting import Dialect, TableName, quote_text
 from ..sql.types import Schema, parse_type
 from .base import Engine, Result
-from .progress import is_watched, progress_bar
+from .waiting import T, Waiter
 
 if TYPE_CHECKING:
     import pyarrow
@@ -34,7 +34,6 @@ class DuckDB(Engine):
         self.scratch = Path(self.cleanup.enter_context(TemporaryDirectory(prefix="sqlgen-")))
         self._numbers = count(1)
         self._borrowed: set[str] = set()
-        self._shows_progress = is_watched()
         with self.explained():
             self.connection = duckdb.connect(
                 str(database or ":memory:"),
@@ -42,13 +41,11 @@ class DuckDB(Engine):
                 config={"autoinstall_known_extensions": False, "autoload_known_extensions": False},
             )
         self.cleanup.callback(self.connection.close)
+        self._waiter = Waiter(self.connection)
+        self.cleanup.callback(self._waiter.close)
         self.query(f"SET TimeZone = 'UTC'; SET temp_directory = {quote_text(str(self.scratch / 'spill'))}")
         # DuckDB 2.0.1 pushes TRY_CAST into its CSV reader, where a value that does not convert is an error.
         self.query("SET disabled_optimizers = 'type_pushdown'")
-        if self._shows_progress:
-            self.query("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
-        else:
-            self.query("SET enable_progress_bar = false")  # on by default in a notebook or at a prompt
         if memory_limit:
             try:
                 self.query(f"SET memory_limit = {quote_text(memory_limit)}")
@@ -58,12 +55,19 @@ class DuckDB(Engine):
                 ) from None
 
     def query(self, sql: str) -> Result:
-        with self.explained(), self._progress():
-            cursor = self._execute(sql)
+        def fetch() -> Result:
+            cursor = self._ready_for(sql).execute(sql)
             columns = [
                 (name, parse_type(str(type_), "duckdb")) for name, type_, *_ in cursor.description or ()
             ]
             return Result(columns, cursor.fetchall())
+
+        return self.wait_for(fetch)
+
+    def wait_for(self, work: Callable[[], T]) -> T:
+        """Do work on the connection, with our errors, a progress bar, and Ctrl-C. It must not call `query`."""
+        with self.explained():
+            return self._waiter.run(work)
 
     def describe(self, table: TableName) -> Schema | None:
         found = self.query(
@@ -89,23 +93,22 @@ class DuckDB(Engine):
 
     def arrow(self, select: str) -> "pyarrow.Table":
         """All the rows of a query, for the Python API."""
-        with self.explained(), self._progress():
-            return self._execute(select).to_arrow_table()
+        return self.wait_for(lambda: self._ready_for(select).sql(select).to_arrow_table())
 
     def stream(self, select: str) -> Iterator[tuple[Any, ...]]:
         """The rows of a query, in bounded memory. Run no other statement until they end."""
-        with self.explained(), self._progress():
-            cursor = self._execute(select)
-            while rows := cursor.fetchmany(2048):
-                yield from rows
+        cursor = self.wait_for(lambda: self._ready_for(select).execute(select))
+        while rows := self.wait_for(lambda: cursor.fetchmany(2048)):
+            yield from rows
 
     def column_types(self, from_sql: str) -> dict[str, DuckDBPyType]:
         """DuckDB's own types for the columns of a FROM item, without scanning it."""
         with self.explained():
-            relation = self.connection.sql(f"FROM {from_sql}")
+            relation = self._ready_for(from_sql).sql(f"FROM {from_sql}")
             return dict(zip(relation.columns, relation.types, strict=True))
 
-    def _execute(self, sql: str) -> duckdb.DuckDBPyConnection:
+    def _ready_for(self, sql: str) -> duckdb.DuckDBPyConnection:
+        """The connection, with the Python functions that this statement calls."""
         for function in called_in(sql):
             if function.name not in self._borrowed:
                 self._borrowed.add(function.name)
@@ -118,10 +121,7 @@ class DuckDB(Engine):
                     null_handling="special",
                     side_effects=function.volatile,
                 )
-        return self.connection.execute(sql)
-
-    def _progress(self) -> AbstractContextManager[None]:
-        return progress_bar(self.connection.query_progress) if self._shows_progress else nullcontext()
+        return self.connection
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -131,7 +131,7 @@ class DuckDB(Engine):
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
         except RuntimeError as error:
-            if str(error) != "Query interrupted":  # how Ctrl-C arrives
+            if str(error) != "Query interrupted":  # how Ctrl-C arrives in a direct call
                 raise
             self.connection.interrupt()  # the other threads are still at work
             raise KeyboardInterrupt from None

@@ -127,7 +127,7 @@ def _swap(new: Path, target: Path) -> None:
 def _refuse_other_files(destination: Location, names: Iterable[str]) -> None:
     for name in names:
         *folders, file = name.split("/")
-        is_ours = file.startswith("data_") and all("=" in folder for folder in folders)
+        is_ours = folders and file.startswith("data_") and all("=" in folder for folder in folders)
         if not (is_ours or file in ("_SUCCESS", ".DS_Store")):
             raise SpecError(
                 f"the folder holds {name}, which is not part of an earlier output",

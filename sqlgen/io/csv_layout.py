@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from ..errors import DataError
-from .csv_rows import Dialect, QuoteError, Row, open_text, read_rows
+from .csv_rows import Dialect, Row, open_text, read_rows
 from .formats import split_ending
 from .limits import check_width
 from .options import ReadOptions
@@ -63,10 +62,7 @@ def find_layout(file: SourceFile, options: ReadOptions) -> Layout:
 
 def _sample(file: SourceFile, delimiter: str, skip: int) -> list[Row]:
     rows = read_rows(file.path, file.name, Dialect(delimiter), skip, strict=False)
-    sample: list[Row] = []
-    with suppress(QuoteError):
-        sample += islice((row for row in rows if "".join(row.cells).strip()), _SAMPLE_ROWS)
-    return sample
+    return list(islice((row for row in rows if "".join(row.cells).strip()), _SAMPLE_ROWS))
 
 
 def _regularity(rows: list[Row]) -> float:
@@ -109,46 +105,45 @@ def _lay_out(rows: list[Row], delimiter: str, options: ReadOptions) -> Layout:
 
 def _count_titles(rows: list[Row], header: bool | None) -> int:
     """Rows above the table. Unless they clearly are titles, they are left to be the header or an error."""
-    widths = Counter(len(row.cells) for row in rows[len(rows) // 2 :])
-    width = max(widths, key=lambda count: (widths[count], count))
-    fullest = 0
+    start = widest = 0
+    half = max(row.filled for row in rows) / 2
     for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        below = rows[index + 1 :]
-        columns = max(other.filled for other in (row, *below))
-        if (
-            index
-            and row.filled > fullest
-            and row.filled * 2 > columns
-            and len(row.cells) >= min(width, columns)
-        ):
-            return index if _are_titles(rows[:index], row, below, header) else 0
-        fullest = max(fullest, row.filled)
-        if fullest >= columns:
-            break
-    return 0
+        if row.extent > widest:
+            if index and row.filled > half and _are_titles(rows[:index], row, rows[index + 1 :], header):
+                start = index
+            widest = row.extent
+    return start
 
 
 def _are_titles(above: list[Row], row: Row, below: list[Row], header: bool | None) -> bool:
     is_set_apart = row.line > above[-1].line + 1
-    if header is False:
-        return all(title.extent == 1 and len(title.cells) != len(row.cells) for title in above) and (
-            is_set_apart or " " in above[0].cells[0].strip()
-        )
-    for_header, for_data = _votes(row, below)
-    if for_header > for_data:
-        return True
-    if for_data or row.filled < row.extent - 1:
-        return False
-    # All is text. A lone word is likelier the header of one column, and two cells of three a ragged one.
+    # A lone word is likelier the header of one column.
     is_phrase = len(above) > 1 or len(above[0].cells) > 1 or " " in above[0].cells[0].strip()
-    return is_set_apart or (is_phrase and all(title.extent <= max(1, row.filled // 2) for title in above))
+    if header is False:
+        return (is_set_apart or is_phrase) and all(len(title.cells) == 1 for title in above)
+    for_header, for_data = _votes(row, below)
+    if for_header > for_data or _is_numbered(row):
+        return True
+    if for_data or not any(len(other.cells) >= row.extent for other in below or [row]):
+        return False
+    # All is text, so two cells over three may as well be a header that lacks a name.
+    are_short = all(title.extent <= max(1, row.filled // 2) for title in above)
+    return are_short and (is_set_apart or is_phrase)
 
 
 def _is_data(first: Row, body: list[Row]) -> bool:
-    if [cell for cell in first.cells if cell] == [str(number) for number in range(first.filled)]:
-        return False  # pandas numbers its columns
     for_header, for_data = _votes(first, body)
-    return for_data > 0 and for_header == 0
+    return for_data > 0 and for_header == 0 and not _is_numbered(first)
+
+
+def _is_numbered(row: Row) -> bool:
+    """Headers that count up: pandas' `0,1,2`, or `country,2019,2020`."""
+    numbers = [int(cell) for cell in row.cells if cell.isdecimal() and len(cell) <= 4]
+    if len(numbers) < 2 or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+        return False
+    if numbers[0] == 0 and len(numbers) == row.filled:
+        return True
+    return not row.cells[0].isdecimal() and (numbers[0] > 1900 or (numbers[0] == 1 and len(numbers) > 2))
 
 
 def _votes(first: Row, body: Sequence[Row]) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Delimited text, row by row in Python: for samples, small files, and files that need tidying."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -34,8 +35,8 @@ class Row(NamedTuple):
         return next((n for n in range(len(self.cells), 0, -1) if self.cells[n - 1].strip()), 0)
 
 
-class QuoteError(DataError):
-    """Quotes that make no sense in this dialect."""
+class StrayQuoteError(DataError):
+    """A quote that another dialect might explain."""
 
 
 def open_text(path: Path) -> TextIO:
@@ -47,6 +48,8 @@ def read_rows(path: Path, name: str, dialect: Dialect, skip: int, *, strict: boo
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
     with open_text(path) as file:
         lines: Iterator[str] = islice(_bounded_lines(file, name), skip, None)
+        if dialect.quoting == "backslash":  # any other backslash, as in a path, is kept
+            lines = (re.sub(r'(\\["\\])|\\', lambda match: match[1] or r"\\", text) for text in lines)
         reader = csv.reader(
             lines,
             delimiter=dialect.delimiter,
@@ -85,12 +88,12 @@ def _explain(reason: str, where: str) -> DataError:
     if "field limit" in reason:
         return row_too_long(where)
     if "end of data" in reason:
-        return QuoteError(
+        return DataError(
             "a quote opens in this row and is never closed",
             where=where,
             hint="The file may be cut off. If not, close the quote.",
         )
-    return QuoteError(
+    return StrayQuoteError(
         "text follows a closing quote in this row",
         where=where,
         hint='Put the whole cell in quotes, and double each quote inside it: "5"" disk".',

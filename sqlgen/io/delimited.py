@@ -4,7 +4,9 @@ import csv
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError
@@ -12,7 +14,7 @@ from ..names import claim_name
 from ..sql.quoting import quote_name, quote_text
 from .column_types import column_names
 from .csv_layout import Layout, find_layout
-from .csv_rows import Dialect, QuoteError, Quoting, Row, open_text, read_rows, row_too_long
+from .csv_rows import Dialect, Quoting, Row, StrayQuoteError, open_text, read_rows, row_too_long
 from .limits import MAX_ROW_BYTES
 from .options import ReadOptions
 from .scan import Scan
@@ -20,6 +22,10 @@ from .sources import SourceFile
 
 log = logging.getLogger("sqlgen")
 
+_OTHER_QUOTING = {
+    "backslash": "a backslash escapes a quote here, so the whole file is read that way",
+    "none": "a quote is part of the text here, so all the file's quotes are kept",
+}
 _DUCKDB_ROW_BYTES = 2_000_000  # its default; a higher limit costs memory in every scan
 
 
@@ -56,12 +62,16 @@ def scan_delimited(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tu
     return _scan(checked), choices
 
 
-def _note_totals(file: SourceFile) -> None:
-    """No row is dropped on a guess, but a spreadsheet's last line would double every sum."""
+def _last_lines(file: SourceFile) -> list[bytes]:
     with file.path.open("rb") as stream:
         stream.seek(max(0, stream.seek(0, 2) - 4096))
-        _, *lines = stream.read().rstrip().splitlines() or [b""]
-    if lines and re.match(rb'(?i)[",;|\t]*(grand )?totals?:?"?[,;|\t]', lines[-1]):
+        return stream.read().splitlines()[1:]
+
+
+def _note_totals(file: SourceFile) -> None:
+    """No row is dropped on a guess, but a spreadsheet's last line would double every sum."""
+    last = next(filter(None, reversed(_last_lines(file))), b"")
+    if re.match(rb'(?i)[",;|\t]*(grand )?totals?:?"?[,;|\t]', last):
         log.warning("%s: the last row looks like a row of totals, and is read as data", file.name)
 
 
@@ -97,47 +107,63 @@ def _arguments(checked: _Checked, names: list[str]) -> str:
 
 def _as_it_is(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked | None:
     """The file itself, if one scan finds nothing that DuckDB would refuse or misread."""
-    with open_text(file.path) as text:
-        above = "".join(text.readline() for _ in range(layout.skip))
-    has_line_break = any("\n" in header or "\r" in header for header in layout.headers)
-    # DuckDB counts lines wrongly past a quote, and takes the first line break it sees for the file's.
-    if '"' in above or has_line_break or layout.dialect.padded or len(layout.headers) != layout.fields:
+    if not _is_plain(file, layout):
         return None
     checked = _Checked(file, layout)
     names = [f"c{index}" for index in range(layout.fields)]
     unnamed = [i for i, header in enumerate(layout.headers) if layout.has_header and not header.strip()]
     # With empty text as NULL, DuckDB would let a row with an extra, empty cell pass.
-    call = Scan("read_csv", (file,), _arguments(checked, names) + ", nullstr = chr(10)").call
-
-    def count_blank(columns: list[str]) -> str:
-        return f"count(*) FILTER (trim(concat({', '.join(columns)})) = '')"
-
+    call = Scan("read_csv", (file,), _arguments(checked, names) + ", nullstr = chr(1)").call
+    # Only a row whose first cell is empty or starts with a space can be blank.
+    findings = ["bool_or(c0 < '!')", *(f"bool_or(NOT {_is_blank([names[index]])})" for index in unnamed)]
     try:
-        counts = ["count(*)", count_blank(names[:1]), *(count_blank([names[index]]) for index in unnamed)]
-        rows, blank, *empty = engine.query(f"SELECT {', '.join(counts)} FROM {call}").rows[0]
-        if blank and engine.query(f"SELECT {count_blank(names)} FROM {call}").rows[0][0]:
+        may_be_blank, *used = engine.query(f"SELECT {', '.join(findings)} FROM {call}").rows[0]
+        if (
+            may_be_blank
+            and engine.query(f"SELECT 1 FROM {call} WHERE c0 < '!' AND {_is_blank(names)} LIMIT 1").rows
+        ):
             return None
     except DataError:
         return None
-    checked.used = {index for index, count in zip(unnamed, empty, strict=True) if count < rows}
+    checked.used = set(compress(unnamed, used))
     return checked
+
+
+def _is_plain(file: SourceFile, layout: Layout) -> bool:
+    """DuckDB takes the first line break for the file's, and silently skips every row if the header's differs."""
+    with open_text(file.path) as text:
+        *above, first = (text.readline() for _ in range(layout.skip + 1))
+    endings = {line[len(line.rstrip("\r\n")) :] for line in (*above, first)}
+    return (
+        len(endings) == 1
+        and first.count('"') % 2 == 0
+        and not re.search(r"[\r\n]", "".join(layout.headers))
+        and '"' not in "".join(above)  # it would count these lines differently
+        and not layout.dialect.padded
+        and len(layout.headers) == layout.fields
+        and (layout.fields > 1 or _last_lines(file)[-1:] != [b""])  # it would take this for a missing value
+    )
+
+
+def _is_blank(columns: list[str]) -> str:
+    return rf"regexp_full_match(concat({', '.join(columns)}), '\s*')"
 
 
 def _tidied(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked:
     """A plain copy, without blank rows and with one kind of line ending. A faulty row is reported here."""
-    # Tab-separated files often use no quoting at all, so that a cell may start with a quote.
-    others: list[Quoting] = ["backslash", "none"] if layout.dialect.delimiter == "\t" else ["backslash"]
     try:
         return _rewrite(engine, file, layout)
-    except QuoteError as error:
+    except StrayQuoteError as error:
+        # Tab-separated files often use no quoting at all, so that a cell may start with a quote.
+        others: list[Quoting] = ["backslash", "none"] if layout.dialect.delimiter == "\t" else ["backslash"]
         for quoting in others:
-            try:
-                return _rewrite(
+            with suppress(DataError):
+                checked = _rewrite(
                     engine, file, replace(layout, dialect=replace(layout.dialect, quoting=quoting))
                 )
-            except DataError:
-                continue
-        raise error from None
+                log.info("%s: %s", error.problems[0].where, _OTHER_QUOTING[quoting])
+                return checked
+        raise
 
 
 def _rewrite(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked:

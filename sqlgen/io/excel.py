@@ -4,6 +4,7 @@ import csv
 import logging
 import zipfile
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from itertools import chain, filterfalse
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -50,11 +51,12 @@ def _check_size(file: SourceFile) -> None:
 
 
 def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int | None) -> CalamineSheet:
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted is None:
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        filled = (sheet for sheet in map(workbook.get_sheet_by_name, visible) if sheet.start is not None)
+        filled = (sheet for sheet in map(load, visible) if sheet.start is not None)
         if (first := next(filled, None)) is None:
             raise DataError("the workbook is empty", hint="Export it again, or remove it.")
         chosen = next(filterfalse(_is_cover, chain([first], filled)), first)
@@ -69,7 +71,7 @@ def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int 
     if (name := by_key.get(str(wanted).strip().casefold())) is None:
         hint = suggest(str(wanted), names, "sheets") + " Positions count from 0."
         raise SpecError(f"there is no sheet {wanted!r}", hint=hint)
-    return workbook.get_sheet_by_name(name)
+    return load(name)
 
 
 def _is_cover(sheet: CalamineSheet) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from ..engines.duckdb import DuckDB
@@ -26,6 +27,7 @@ _SCALARS = {
     "HUGEINT": types.BIGINT,
     "DOUBLE": types.DOUBLE,
 }
+_SAMPLE_RECORDS = 100
 _MOST_FIELDS = 1000  # a nested object with more uses its keys as data, and stays JSON text
 _LONG_NUMBER = r"[:,\[]\s*-?(\d{16}|[0.]*[1-9](\.?\d){17}|[\d.]+[eE][-+]?\d{3})"
 _ARGUMENTS = f", compression = 'uncompressed', maximum_object_size = {MAX_ROW_BYTES}"
@@ -90,7 +92,19 @@ def _survey(engine: DuckDB, files: Sequence[SourceFile]) -> tuple[dict[str, Any]
         raise DataError("the file holds no records with fields", where=where, hint="Export it again.")
     if _depth(shape) > MAX_NESTING:
         raise _too_deep(where)
-    return shape, has_long_numbers
+    sample = engine.query(f"SELECT json FROM {_objects(files)} LIMIT {_SAMPLE_RECORDS}").rows
+    return _in_order(shape, [json.loads(text, parse_int=str) for (text,) in sample]), has_long_numbers
+
+
+def _in_order(shape: Any, values: list[Any]) -> Any:
+    """Keys as the first records give them, and later ones by name. DuckDB's order depends on its threads."""
+    if isinstance(shape, list):
+        return [_in_order(shape[0], [item for value in values if isinstance(value, list) for item in value])]
+    if isinstance(shape, str):
+        return shape
+    objects = [value for value in values if isinstance(value, dict)]
+    keys = dict.fromkeys(chain(*objects, sorted(shape)))
+    return {key: _in_order(shape[key], [item[key] for item in objects if key in item]) for key in keys}
 
 
 def _too_deep(where: str) -> DataError:

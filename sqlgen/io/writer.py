@@ -1,6 +1,7 @@
 """The one writer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from duckdb.sqltypes import DuckDBPyType
@@ -83,7 +84,19 @@ def write(
         if keys:
             suffix = ending[1:] + {None: "", "gzip": ".gz", "zstd": ".zst"}[compression]
             options += [f"PARTITION_BY ({', '.join(map(quote_name, keys))})", f"FILE_EXTENSION '{suffix}'"]
-        return _copy(engine, select, path, ", ".join(options), destination)
+        with _one_thread(engine) if keys else nullcontext():
+            return _copy(engine, select, path, ", ".join(options), destination)
+
+
+@contextmanager
+def _one_thread(engine: DuckDB) -> Iterator[None]:
+    """With several, DuckDB writes a partition's rows in any order."""
+    (threads,) = engine.query("SELECT current_setting('threads')").rows[0]
+    engine.query("SET threads = 1")
+    try:
+        yield
+    finally:
+        engine.query(f"SET threads = {threads}")
 
 
 def _copy(engine: DuckDB, select: str, path: Path, options: str, destination: Location) -> int:
@@ -92,7 +105,8 @@ def _copy(engine: DuckDB, select: str, path: Path, options: str, destination: Lo
     except DataError as error:
         if str(path) not in str(error):
             raise
-        raise DataError(f"cannot write: {str(error).rpartition(': ')[2]}", where=str(destination)) from None
+        reason = str(error).rpartition(": ")[2].partition('"')[0]  # the system's words, at times inside JSON
+        raise DataError(f"cannot write: {reason}", where=str(destination)) from None
 
 
 def _cell(name: str, source: DuckDBPyType, ending: str) -> str:
