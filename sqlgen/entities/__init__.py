@@ -1,0 +1,1 @@
+"""Recognising personal data and DataBrew's advanced types, in portable SQL."""

@@ -1,0 +1,63 @@
+import pytest
+from entity_support import find_entities, labelled_columns
+from recipe_support import table
+
+from sqlgen.entities.detection import detector_for
+from sqlgen.entities.types import ENTITY_TYPES, USA_ALL, entity_types
+from sqlgen.errors import SpecError
+from sqlgen.sql.types import BOOLEAN, DATE, SMALLINT
+
+
+def test_precision_and_recall_by_column(duck):
+    wanted, found = set(), set()
+    for index, (name, entity, values) in enumerate(labelled_columns(seed=1)):
+        wanted |= {(index, name, entity)} if entity else set()
+        found |= {(index, name, type_) for type_ in find_entities(duck, table({name: values}), name)[0]}
+    assert {entity for *_, entity in wanted} == set(ENTITY_TYPES)
+    assert len(wanted & found) / len(found) >= 0.95, found - wanted
+    assert len(wanted & found) / len(wanted) >= 0.95, wanted - found
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "expected"),
+    [
+        (
+            "notes",
+            ["écrivez à zoé@example.fr.", "card 4111 1111 1111 1111, ssn 078-05-1120", "", None, "fine"] * 2,
+            (["USA_SSN", "EMAIL", "CREDIT_CARD"], 4),
+        ),
+        (
+            "code",
+            [
+                "AB1234563",
+                "BJ6125341",
+                "FN5623740",
+                "GB82 WEST 1234 5698 7654 32",
+                "GB82",
+                "4111111111111112",
+            ],
+            (["BANK_ACCOUNT", "USA_DEA_NUMBER"], 4),
+        ),
+        ("n", [1234567893, 1245319599, 1003000126, 7, None], (["USA_NATIONAL_PROVIDER_IDENTIFIER"], 3)),
+        ("n", [4111111111111111.0, 0.5, 1e300, float("nan")], (["CREDIT_CARD"], 1)),
+        ("contacts", [["a@example.com", "b"], ["c"], None], (["EMAIL"], 1)),
+    ],
+)
+def test_both_engines_count_the_same_rows(engine, name, values, expected):
+    assert find_entities(engine, table({name: values}), name, USA_ALL) == expected
+
+
+def test_one_address_in_many_rows_is_found(duck):
+    values = [f"note {n}" for n in range(500)] + ["ask a@example.com"]
+    assert find_entities(duck, table({"c": values}), "c") == (["EMAIL"], 1)
+
+
+@pytest.mark.parametrize("type_", [BOOLEAN, SMALLINT, DATE])
+def test_columns_that_cannot_match_are_skipped(type_):
+    assert detector_for("quantity", type_, USA_ALL) is None
+
+
+def test_type_names():
+    assert set(ENTITY_TYPES) - set(entity_types(["usa_all"])) == {"PERSON_NAME", "DATE"}
+    with pytest.raises(SpecError, match="Did you mean 'EMAIL'"):
+        entity_types(["EMAILS"])
