@@ -30,6 +30,7 @@ from ..errors import SpecError, located, suggest
 from ..names import find_column
 from .expression import Expr, sql
 from .quoting import quote_text
+from .regex import translate_pattern
 from .translate import parse
 
 _DEFINITION = re.compile(r"\{%[-+]?\s*macro\s+([A-Za-z]\w*)")
@@ -98,6 +99,7 @@ class MacroLibrary:
             self.files |= defined
             self.own |= set(defined) if folder in folders else set()
         self._programs: dict[Hashable, _Program] = {}
+        self._parameters: dict[str, tuple[str, ...]] = {}
         self._program = _Program([], {}, {}, [])
         self._placeholders = 0
         self._environment = SandboxedEnvironment(
@@ -108,12 +110,32 @@ class MacroLibrary:
             "bind": self._bind,
             "column": self._column,
             "apply_action": self._apply_action,
+            "count_groups": lambda pattern: translate_pattern(str(pattern.value)).groups,
             "raise_error": _raise_error,
         }
 
+    @property
+    def actions(self) -> list[str]:
+        """The macros that a spec may name: ours in actions/, and the project's own."""
+        files = self.files.items()
+        return [name for name, path in files if path.parent.name == "actions" or name in self.own]
+
+    def has_action(self, name: str) -> bool:
+        """A project's own type macros may also handle an action themselves, by testing for its name."""
+        if name in self.files:
+            return name in self.own or self.files[name].parent.name == "actions"
+        has_own_types = any(own.startswith("convert_to_") for own in self.own)
+        texts = (read_text(path) for path in {self.files[own] for own in self.own})
+        return has_own_types and any(f"'{name}'" in text or f'"{name}"' in text for text in texts)
+
+    def is_macro_call(self, action: str | Mapping[str, Any]) -> bool:
+        return (action if isinstance(action, str) else next(iter(action))) in self.files
+
     def parameters(self, name: str) -> tuple[str, ...]:
-        with self._explained(name):
-            return tuple(self._macro(name).arguments)
+        if name not in self._parameters:
+            with self._explained(name):
+                self._parameters[name] = tuple(self._macro(name).arguments)
+        return self._parameters[name]
 
     def call(
         self, name: str, /, *args: Any, columns: Mapping[str, Expr] | None = None, **kwargs: Any
@@ -173,12 +195,18 @@ class MacroLibrary:
             raise SpecError(f"the macro {name} wrote more than {_LONGEST_SQL:,} characters of SQL")
         return text
 
-    def _apply_action(self, field: str, action: str | Mapping[str, Any]) -> str:
-        """`action` is as in a spec: a name, or a name with one value, a list, or values by name."""
+    def _apply_action(self, field: str, action: str | Mapping[str, Any], **context: Any) -> str:
+        """`action` is as in a spec: a name, or a name with one value, a list, or values by name.
+
+        Of `context`, the macro gets what it has parameters for.
+        """
         name, given = (action, []) if isinstance(action, str) else next(iter(action.items()))
+        named = {key: value for key, value in context.items() if key in self.parameters(name)}
         if isinstance(given, Mapping):
-            return self._bind(self._call(name, field, **given), name)
-        return self._bind(self._call(name, field, *(given if isinstance(given, list) else [given])), name)
+            return self._bind(self._call(name, field, **{**named, **given}), name)
+        return self._bind(
+            self._call(name, field, *(given if isinstance(given, list) else [given]), **named), name
+        )
 
     def _column(self, name: object) -> str:
         placeholder = self._placeholder()

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from ...errors import SpecError
 from ..casts import cast
-from ..terms import Term, cast_plainly, constant, spell, without_repeats
+from ..terms import VARIES, Term, cast_plainly, constant, operand, spell, without_repeats
 from ..types import BOOLEAN, DOUBLE, REAL, TIMESTAMP, VARCHAR, Type, parse_type
 from .registry import Call, rule
 
 BLANK = r"[\s\x{a0}]*"
-_TRUE, _FALSE = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
+TRUE_WORDS, FALSE_WORDS = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
 
 
 def whole_part_pattern(decimal_mark: str) -> str:
@@ -116,8 +116,8 @@ def parse_boolean(call: Call) -> Term:
     general = call.expand(
         "CASE WHEN regexp_like(x, yes) THEN TRUE WHEN regexp_like(x, no) THEN FALSE END",
         x=call.expand("lower(x)", x=text),
-        yes=rf"\A{BLANK}(?:{'|'.join(_TRUE)}){BLANK}\z",
-        no=rf"\A{BLANK}(?:{'|'.join(_FALSE)}){BLANK}\z",
+        yes=rf"\A{BLANK}(?:{'|'.join(TRUE_WORDS)}){BLANK}\z",
+        no=rf"\A{BLANK}(?:{'|'.join(FALSE_WORDS)}){BLANK}\z",
     )
     # DuckDB's own cast takes exactly these words.
     return replace(general, duckdb=f"coalesce(TRY_CAST({text.duckdb} AS BOOLEAN), {general.duckdb})")
@@ -182,3 +182,24 @@ def json_value(call: Call) -> Term:
     if not (value.type.is_number or value.type.children or value.type == BOOLEAN):
         text = spell(VARCHAR, "json_format(CAST({0} AS JSON))", "CAST(to_json({0}) AS VARCHAR)", text)
     return call.expand("coalesce(text, 'null')", text=text)
+
+
+@rule("is_blank", "any")
+def is_blank(call: Call) -> Term:
+    """NULL, NaN, or text of nothing but spaces. Never NULL itself."""
+    value = call.args[0]
+    if value.type != VARCHAR:
+        return call.expand("coalesce(is_nan(x), TRUE)" if value.type.is_float else "x IS NULL", x=value)
+    general = call.expand("coalesce(regexp_like(x, blank), TRUE)", x=value, blank=rf"\A{BLANK}\z")
+    return with_shortcut(value, general, "ascii({0}) BETWEEN 33 AND 126", "FALSE")
+
+
+@rule("_stored", "any")
+def stored(call: Call) -> Term:
+    """Drops the length of text and the precision of a timestamp, which Athena would record in a view."""
+    return replace(
+        operand(call.args[0]),
+        athena=cast_plainly(call.args[0], call.args[0].type).athena,
+        hole=None,
+        value=VARIES,
+    )

@@ -1,0 +1,1 @@
+"""A project: its stages, its views, and what is done with them."""

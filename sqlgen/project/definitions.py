@@ -1,0 +1,166 @@
+"""The views that a stage's files define, and the order in which they depend on one another."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import Problems, SpecError, suggest
+from ..sql.macros import MacroLibrary
+from ..sql.quoting import TableName
+from ..specs.model import ColumnSpec, load_spec, read_actions
+from .stage import Stage, ViewSettings
+
+if TYPE_CHECKING:
+    from ..recipes.model import Recipe
+
+_FILE_NAME = re.compile(
+    r"(?i)(?P<view>.+?)(?:\.(?P<kind>recipe|rules|profile|match)\.(?:json|ya?ml)|\.ya?ml)"
+)
+MATCHED = "_matched"
+
+
+@dataclass
+class Definition:
+    name: TableName
+    files: dict[str, Path]  # by kind: spec, recipe, rules, profile, match
+    settings: ViewSettings
+    columns: Sequence[ColumnSpec] = ()
+    recipe: "Recipe | None" = None
+    second_inputs: dict[str, str] = field(default_factory=dict)  # every one that the recipe reads
+    depends_on: list[TableName] = field(default_factory=list)
+    is_sound: bool = True
+
+    @property
+    def where(self) -> str:
+        return str(next(iter(self.files.values())))
+
+    @property
+    def matched(self) -> TableName:
+        return self.name._replace(table=self.name.table + MATCHED)
+
+
+class Definitions:
+    """Reads a view's files when it is first needed. What is wrong in them goes to `problems`."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.problems = Problems()
+        self.files = _find_files(stage.config, self.problems)
+        self._by_text = {str(name).lower(): name for name in self.files}
+        for name, kinds in self.files.items():
+            if "match" in kinds and self._by_text.setdefault(f"{name}{MATCHED}".lower(), name) != name:
+                self.problems.add(
+                    f"{name}{MATCHED} is also a view", where=str(kinds["match"]), hint="Rename it."
+                )
+        for text, where in stage.configured_views.items():
+            if text not in self._by_text and stage.config == stage.root / "config":
+                self.problems.add(
+                    f"there is no view {text}", where=where, hint=suggest(text, self._by_text, "views")
+                )
+        self._read: dict[TableName, Definition] = {}
+
+    @cached_property
+    def library(self) -> MacroLibrary:
+        return MacroLibrary(self.stage.macros)
+
+    def producer(self, source: str) -> TableName | None:
+        """The view that a source names, directly or by its matched table."""
+        return self._by_text.get(source.lower())
+
+    def select(self, db: str | None, view: str | None) -> list[TableName]:
+        """Both may be patterns, and `view` may be written <db>.<view>."""
+        if not self.files:
+            hint = "A view is a file <db>/<view>.yaml there; `sqlgen init DATA` writes one."
+            raise SpecError(
+                [
+                    *self.problems.found,
+                    *SpecError(f"there are no views in {self.stage.config}", hint=hint).problems,
+                ]
+            )
+        names = list(self.files)
+        if db is not None:
+            names = [name for name in names if fnmatchcase(name.database.lower(), db.lower())]
+            if not names:
+                raise SpecError(
+                    f"no database matches {db!r}",
+                    hint=suggest(db, (n.database for n in self.files), "databases"),
+                )
+        if view is None:
+            return names
+        spellings = {name: (str(name) if "." in view else name.table).lower() for name in names}
+        if matching := [name for name in names if fnmatchcase(spellings[name], view.lower())]:
+            return matching
+        raise SpecError(f"no view matches {view!r}", hint=suggest(view, spellings.values(), "views"))
+
+    def in_order(self, wanted: Iterable[TableName]) -> list[Definition]:
+        """These views and all that they read, each after its inputs."""
+        graph: dict[TableName, list[TableName]] = {}
+        pending = list(wanted)[::-1]
+        while pending:
+            if (name := pending.pop()) not in graph:
+                graph[name] = list(self[name].depends_on)
+                pending += graph[name]
+        while True:
+            try:
+                return [self[name] for name in TopologicalSorter(graph).static_order()]
+            except CycleError as error:
+                cycle = error.args[1][::-1]
+                self.problems.add(
+                    f"the views read one another in a cycle: {' -> '.join(map(str, cycle))}",
+                    where=self[cycle[0]].settings.where,
+                    hint="Give one of them another source.",
+                )
+                graph[cycle[0]].remove(cycle[1])
+                self[cycle[0]].is_sound = False
+
+    def __getitem__(self, name: TableName) -> Definition:
+        if name not in self._read:
+            self._read[name] = self._load(name)
+        return self._read[name]
+
+    def _load(self, name: TableName) -> Definition:
+        files, found_before = self.files[name], len(self.problems.found)
+        definition = Definition(name, files, self.stage.view_settings(name, self.problems))
+        if "spec" in files:
+            always = read_actions(self.stage.clean_actions) if self.stage.clean_actions else ()
+            columns = load_spec(files["spec"], self.library, self.problems)
+            definition.columns = (
+                [replace(c, actions=(*c.actions, *always)) for c in columns] if always else columns
+            )
+        if "recipe" in files:
+            with self.problems.collect(str(files["recipe"])):
+                self._load_recipe(definition)
+        sources = [definition.settings.source, *definition.second_inputs.values()]
+        definition.depends_on = list(dict.fromkeys(filter(None, map(self.producer, sources))))
+        definition.is_sound = len(self.problems.found) == found_before
+        return definition
+
+    def _load_recipe(self, definition: Definition) -> None:
+        from ..recipes.loader import load_recipe
+        from ..recipes.second_inputs import second_input_names
+
+        definition.recipe = load_recipe(definition.files["recipe"])
+        for name in second_input_names(definition.recipe):
+            views = (text for text in (name, f"{definition.name.database}.{name}") if self.producer(text))
+            if source := definition.settings.second_inputs.get(name) or next(views, None):
+                definition.second_inputs[name] = source
+
+
+def _find_files(config: Path, problems: Problems) -> Mapping[TableName, dict[str, Path]]:
+    found: dict[str, tuple[TableName, dict[str, Path]]] = {}
+    for path in sorted(config.glob("*/*")):
+        match = _FILE_NAME.fullmatch(path.name)
+        if match and not path.name.startswith(".") and not path.parent.name.startswith("."):
+            name = TableName(path.parent.name, match["view"])
+            _, kinds = found.setdefault(str(name).lower(), (name, {}))
+            if "." in name.table:
+                hint = "The endings are .yaml, .recipe.json, .rules.json, .profile.json and .match.yaml."
+                problems.add("a view's name has no dot", where=str(path), hint=hint)
+            elif (first := kinds.setdefault((match["kind"] or "spec").lower(), path)) != path:
+                problems.add(f"{first} defines the same", where=str(path), hint="Keep one of them.")
+    return {name: kinds for name, kinds in found.values() if kinds}

@@ -1,0 +1,51 @@
+"""sqlgen.lock: what compiling needs to know about the data, so that it works offline and repeatably."""
+
+import json
+from typing import Any
+
+from ..documents import parse_json, read_text
+from ..errors import SpecError
+from ..io.atomic import write_file
+from ..sql.quoting import TableName
+from .stage import Stage
+
+FORMAT_VERSION = 1
+Entry = dict[str, Any]  # "inputs": the columns and inferred types per input; "facts": what recipe steps found
+
+
+class Lock:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.path = stage.root / "sqlgen.lock"
+        self._text = read_text(self.path) if self.path.exists() else None
+        stored = parse_json(self._text, str(self.path)) if self._text else {"format_version": FORMAT_VERSION}
+        if not isinstance(stored, dict) or stored.get("format_version") != FORMAT_VERSION:
+            raise SpecError(
+                f"this release reads format version {FORMAT_VERSION} only",
+                where=str(self.path),
+                hint="Upgrade sqlgen, or delete the file and run `sqlgen record`.",
+            )
+        self.stages: dict[str, dict[str, Entry]] = stored.get("stages", {})
+
+    def entry(self, view: TableName) -> Entry:
+        """The stage's own record, or else another's: the local sample usually stands for the remote table."""
+        for stage in (self.stage.name, *self.stage.others):
+            if str(view) in self.stages.get(stage, {}):
+                return self.stages[stage][str(view)]
+        return {}
+
+    def record(self, view: TableName, entry: Entry) -> None:
+        own = self.stages.setdefault(self.stage.name, {})
+        own.pop(str(view), None)
+        # That a source is all text is only worth saying where another stage's is not.
+        if entry or self.entry(view):
+            own[str(view)] = entry
+
+    def save(self) -> None:
+        stages = {stage: dict(sorted(views.items())) for stage, views in sorted(self.stages.items()) if views}
+        text = (
+            json.dumps({"format_version": FORMAT_VERSION, "stages": stages}, indent=2, ensure_ascii=False)
+            + "\n"
+        )
+        if text != self._text and (stages or self._text):
+            write_file(self.path, text)

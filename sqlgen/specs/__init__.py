@@ -1,0 +1,1 @@
+"""YAML column specs: reading them, compiling them, checking data against them and inferring them."""

@@ -1,0 +1,72 @@
+"""What Athena refuses although Trino takes it, checked before anything is sent."""
+
+import re
+
+from ..errors import Problems, SpecError
+from .expression import sql
+from .quoting import TableName
+from .relation import Relation
+from .types import Type
+
+MAX_STATEMENT_BYTES = 262_144
+_MAX_NAME_BYTES = 255
+_EXACT_TYPES = {"boolean", "tinyint", "smallint", "integer", "bigint", "real", "double", "date"}
+_HIVE_TYPES = _EXACT_TYPES | {
+    "decimal",
+    "varchar",
+    "varbinary",
+    "timestamp",
+    "array",
+    "map",
+    "row",
+    "unknown",
+}
+
+
+def check_statement(statement: str) -> str:
+    if (size := len(statement.encode())) > MAX_STATEMENT_BYTES:
+        raise SpecError(
+            f"the statement takes {size:,} bytes, and Athena's limit is {MAX_STATEMENT_BYTES:,}",
+            hint="Split it into views that read one another.",
+        )
+    return statement
+
+
+def check_table_name(name: TableName) -> None:
+    for part in (name.database, name.table):
+        if not re.fullmatch(rf"[A-Za-z0-9_]{{1,{_MAX_NAME_BYTES}}}", part):
+            raise SpecError(
+                f"Athena cannot name a database or view {part!r}", hint="Use letters, digits and _."
+            )
+
+
+def name_problem(column: str) -> str | None:
+    """Why Athena cannot store a column of this name."""
+    if not 0 < len(column.encode()) <= _MAX_NAME_BYTES:
+        return f"a name has 1 to {_MAX_NAME_BYTES} bytes"
+    if "," in column or not column.isprintable():
+        return "a name holds no comma or control character"
+    return "a name has no outer spaces" if column != column.strip() else None
+
+
+def storable(rows: Relation) -> Relation:
+    """The rows with exactly the column types that a view or table records."""
+    problems = Problems()
+    for name, value in rows.columns.items():
+        if reason := name_problem(name):
+            problems.add(f"Athena cannot store the column {name!r}: {reason}", hint="Rename it.")
+        if not _is_hive_type(value.type):
+            problems.add(
+                f"Athena cannot store the column {name!r}, of type {value.type}", hint="Make it text."
+            )
+    problems.raise_if_any()
+    return rows.select(
+        {
+            name: value if value.type.name in _EXACT_TYPES else sql("_stored(x)", x=value)
+            for name, value in rows.columns.items()
+        }
+    )
+
+
+def _is_hive_type(type_: Type) -> bool:
+    return type_.name in _HIVE_TYPES and all(map(_is_hive_type, type_.children))
