@@ -17,24 +17,35 @@ def is_template(document: Any) -> bool:
 
 def steps_in_template(template: dict[str, Any], name: str | None) -> Any:
     """`name` is a resource's logical ID or its Name. References take their parameters' defaults."""
-    resources = _mapping(template.get("Resources", {"Recipe": template}))
-    recipes = {
-        key: _mapping(resource.get("Properties"))
-        for key, resource in resources.items()
-        if _mapping(resource).get("Type") == _RECIPE
-    }
-    if not recipes:
-        raise SpecError(f"the template has no resource of type {_RECIPE}")
+    recipes = resources_in(template, _RECIPE)
     chosen = [found for key, found in recipes.items() if name in (None, key, found.get("Name"))]
     if len(chosen) != 1:
         message = f"the template has no recipe {name!r}" if not chosen else "the template has several recipes"
         raise SpecError(message, hint=f"Choose one with --name. {suggest(name or '', recipes, 'recipes')}")
+    return resolve(chosen[0].get("Steps"), template)
+
+
+def resources_in(template: dict[str, Any], type_: str) -> dict[str, dict[str, Any]]:
+    """The properties of each resource of this type, by its logical ID."""
+    resources = _mapping(template.get("Resources", {type_.rpartition(":")[2]: template}))
+    found = {
+        key: _mapping(resource.get("Properties"))
+        for key, resource in resources.items()
+        if _mapping(resource).get("Type") == type_
+    }
+    if not found:
+        raise SpecError(f"the template has no resource of type {type_}")
+    return found
+
+
+def resolve(value: Any, template: dict[str, Any]) -> Any:
+    """The value, with CloudFormation's functions worked out."""
     defaults = {
         key: str(parameter["Default"])
         for key, parameter in _mapping(template.get("Parameters")).items()
         if "Default" in _mapping(parameter)
     }
-    return _resolved(chosen[0].get("Steps"), defaults, is_place=False)
+    return _resolved(value, defaults, is_place=False)
 
 
 def _resolved(value: Any, defaults: dict[str, str], *, is_place: bool) -> Any:
@@ -52,7 +63,7 @@ def _resolved(value: Any, defaults: dict[str, str], *, is_place: bool) -> Any:
     def look_up(reference: str, known: dict[str, Any]) -> str:
         if reference not in known and not is_place:
             raise SpecError(
-                f"a step depends on {reference}, which only CloudFormation can work out",
+                f"a value depends on {reference}, which only CloudFormation can work out",
                 hint="Write the value in, or take it from a parameter that has a Default.",
             )
         return str(known.get(reference, "${" + reference + "}"))

@@ -47,7 +47,7 @@ def _find_steps(document: Any, name: str | None) -> list[Any]:
                 f"it was published in format {document[FORMAT_KEY]!r}, and this sqlgen reads format {FORMAT}",
                 hint="Upgrade sqlgen.",
             )
-        entries = _lower_camel(document)
+        entries = lower_camel(document)
         if "steps" in entries:
             document = entries["steps"]
         elif entries.keys() & {"action", "recipeAction", "recipeStep", "operation"}:
@@ -93,10 +93,10 @@ def _condition(written: Any) -> Condition:
 def _entries(written: Any, what: str) -> dict[str, Any]:
     if not isinstance(written, Mapping):
         raise SpecError(f"{what} must be an object, not {_text(written)[:60]}", hint=_STEP_SHAPE)
-    return _lower_camel(written)
+    return lower_camel(written)
 
 
-def _lower_camel(entries: Mapping[Any, Any]) -> dict[str, Any]:
+def lower_camel(entries: Mapping[Any, Any]) -> dict[str, Any]:
     """SourceColumn (CloudFormation) and source_column (the CDK in Python) both mean sourceColumn."""
     renamed: dict[str, Any] = {}
     for key, value in entries.items():
