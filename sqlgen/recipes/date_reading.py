@@ -1,45 +1,91 @@
-"""Reading text as dates. No DataBrew step takes an input format, so the usual spellings are all tried."""
+"""Reading text as dates. No DataBrew step takes an input format, so the usual spellings are all taken."""
 
+import re
+from contextlib import suppress
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
 from ..errors import DataError
-from ..sql.expression import Expr, Literal, sql
-from ..sql.types import Type
+from ..sql.expression import Expr, Literal, literal, sql
+from ..sql.types import DATE, Type
+from .date_formats import WrittenDate
 
 if TYPE_CHECKING:
     from .step import Step
 
-_DAY_AND_MONTH = r"\A\s*(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})\b"
+_MONTH, _ONLY_A_DAY = "(?:0?[1-9]|1[0-2])", "(?:1[3-9]|2[0-9]|3[01])"
+# A weekday or a time of day may come first.
+_OPENING = r"\A(?:(?i:mon|tue|wed|thu|fri|sat|sun)[A-Za-z]*)?[.,\s\x{a0}]*(?:[0-9]+:[0-9:]+[ ,APMapm]+)?"
+_ADVICE = "Say which with --date-order mdy (as DataBrew reads them) or --date-order dmy."
 
 
 def read_dates(step: "Step", text: Expr, target: Type) -> Expr:
-    order = step.context.date_order or (
-        "mdy"
-        if isinstance(text, Literal)
-        else step.discover("date order", lambda engine: _order(engine, step, text))
+    """A date or timestamp, or NULL. A time with an offset becomes UTC."""
+    if isinstance(text, WrittenDate):
+        if text.moment is not None:
+            return sql(f"CAST(x AS {target})", x=text.moment)
+        return _read(text, text.order, target)
+    if isinstance(text, Literal):
+        return _plain_constant(text.value, target) or _read(text, step.context.date_order or "mdy", target)
+    if step.context.date_order:
+        return _read(text, step.context.date_order, target)
+    order = step.discover("date order", lambda engine: _find_order(engine, step, text))
+    # Rows that come later may not fit what was found.
+    doubt = _either_way(text) if order == "any" else _proves(text, "mdy" if order == "dmy" else "dmy")
+    return sql(
+        "IF(doubt, fail(message || x), moment)",
+        doubt=doubt,
+        message=f"The day and the month could be either way round. {_ADVICE} The date is ",
+        x=text,
+        moment=_read(text, order, target),
     )
-    day = "%d/%m" if order == "dmy" else "%m/%d"
-    slashed = sql(r"regexp_replace(x, '\A\s*(\d{1,2})[-.](\d{1,2})[-.]', '$1/$2/')", x=text)
-    formats = [f"{day}/%Y", f"{day}/%Y %H:%M:%S", f"{day}/%Y %H:%M", f"{day}/%y", "%d %b %Y", "%b %d, %Y"]
-    parse = f"parse_{target.name}"
-    return sql(f"coalesce({parse}(x), {parse}(slashed, formats))", x=text, slashed=slashed, formats=formats)
 
 
-def _order(engine: Engine, step: "Step", text: Expr) -> str:
-    first, second = (
-        sql("_cast(regexp_extract(x, shape, n), 'integer')", x=text, shape=_DAY_AND_MONTH, n=n)
-        for n in (1, 2)
+def _read(text: Expr, order: str, target: Type) -> Expr:
+    return sql(f"_usual_{target.name}(x, way)", x=text, way=order)
+
+
+def _plain_constant(text: str | None, target: Type) -> Expr | None:
+    if text and re.fullmatch(r"\d{4}-\d\d-\d\d([T ][01]\d:\d\d:\d\d)?", text):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            return literal(moment.date() if target == DATE else moment)
+    return None
+
+
+def _opens_with(text: Expr, first: str, second: str) -> Expr:
+    """Whether a date in digits starts with these numbers."""
+    shape = rf"{_OPENING}{first}[-/., ]+{second}[-/., ]+(?:[0-9]{{2}}){{1,2}}(?:[Tt:,\s\x{{a0}}]|\z)"
+    return sql("regexp_like(x, shape)", x=text, shape=shape)
+
+
+def _proves(text: Expr, order: str) -> Expr:
+    return (
+        _opens_with(text, _ONLY_A_DAY, _MONTH) if order == "dmy" else _opens_with(text, _MONTH, _ONLY_A_DAY)
     )
-    evidence = {
-        "dmy": sql("count_if(a > 12 AND b <= 12)", a=first, b=second),
-        "mdy": sql("count_if(b > 12 AND a <= 12)", a=first, b=second),
-        "example": sql("min(IF(a <= 12 AND b <= 12 AND a <> b, x))", a=first, b=second, x=text),
-    }
-    [(day_first, month_first, example)] = engine.query(step.rows.group_by({}, evidence).sql_for(engine)).rows
-    if example is not None and bool(day_first) == bool(month_first):
+
+
+def _either_way(text: Expr) -> Expr:
+    twins = "|".join(f"{number}[-/., ]+0?{number}" for number in range(1, 13))
+    return sql(
+        "IF(could, NOT regexp_like(x, twins), FALSE)",
+        could=_opens_with(text, _MONTH, _MONTH),
+        x=text,
+        twins=rf"\A[^0-9]*0?(?:{twins})[-/., ]",
+    )
+
+
+def _find_order(engine: Engine, step: "Step", text: Expr) -> str:
+    """mdy or dmy where the column shows it, or `any` where no cell depends on it."""
+    evidence = {order: sql("count_if(test)", test=_proves(text, order)) for order in ("dmy", "mdy")}
+    evidence["example"] = sql("min(IF(test, x))", test=_either_way(text), x=text)
+    in_digits = step.rows.where(_opens_with(text, "[0-9]{1,2}", "[0-9]{1,2}"))
+    [(day_first, month_first, example)] = engine.query(in_digits.group_by({}, evidence).sql_for(engine)).rows
+    if bool(day_first) != bool(month_first):
+        return "dmy" if day_first else "mdy"
+    if example is not None:
         raise DataError(
-            f"in dates such as {example!r}, the day and the month could be either way round",
-            hint="Say which with --date-order mdy (as DataBrew reads them) or --date-order dmy.",
+            f"in dates such as {example!r}, the day and the month could be either way round", hint=_ADVICE
         )
-    return "dmy" if day_first > month_first else "mdy"
+    return "any"

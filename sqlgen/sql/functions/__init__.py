@@ -1,6 +1,20 @@
 """Every function that expressions may call. One that is not listed here is refused at compile time."""
 
-from . import aggregates, arrays, control, dates, numbers, parse_dates, parse_values, patterns, scatter, text
+from . import (
+    aggregates,
+    arrays,
+    control,
+    dates,
+    numbers,
+    parse_dates,
+    parse_values,
+    patterns,
+    scatter,
+    text,
+    urls,
+    usual_dates,
+    zones,
+)
 from .registry import FUNCTIONS, Call, Translation, lookup
 
 __all__ = [
@@ -18,4 +32,7 @@ __all__ = [
     "patterns",
     "scatter",
     "text",
+    "urls",
+    "usual_dates",
+    "zones",
 ]
