@@ -33,7 +33,7 @@ def run(bench: Bench) -> None:
     timing = bench.time((*SQLGEN, "convert", large, "-o", ours, "--memory-limit", "1GB"))
     print(
         f"\nCSV to Parquet, {large.stat().st_size / 1e6:,.0f} MB, --memory-limit 1GB\n"
-        f"  {'sqlgen convert':<34}{timing.seconds:8.2f} s{timing.cpu_seconds:8.2f} CPU s{timing.peak_mb:8.0f} MB"
+        f"  {timing.seconds:.2f} s, {timing.cpu_seconds:.2f} CPU s, {timing.peak_mb:.0f} MB at the peak"
     )
     if _fingerprint(ours) != tuple(5 * figure for figure in expected):
         raise RuntimeError("the large file's rows did not all arrive")
@@ -46,7 +46,8 @@ def _orders(folder: Path, rows: int) -> Path:
     if not path.exists():
         duckdb.sql(f"""
             COPY (
-                SELECT i AS id, hash(i) % 1000000 AS customer, 'sample customer ' || hash(i, 1) % 50000 AS name,
+                SELECT i AS id, hash(i) % 1000000 AS customer,
+                    'sample customer ' || hash(i, 1) % 50000 AS name,
                     ['Köln', 'Paris', 'São Paulo', 'Oslo'][(hash(i, 2) % 4)::INT + 1] AS city,
                     hash(i, 3) % 1000000 / 100 AS amount, hash(i, 4) % 20 AS quantity,
                     DATE '2020-01-01' + (hash(i, 5) % 1500)::INT AS ordered,

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ..io.atomic import Location
+from ..errors import SpecError
+from ..io.atomic import Location, write_file
 
 if TYPE_CHECKING:
     from ..engines.duckdb import DuckDB
@@ -29,7 +30,6 @@ def emit(
     aws_profile: str | None = None,
 ) -> int:
     """Deliver a query's rows, and give their number."""
-    from ..errors import SpecError
     from ..io.writer import write
 
     if out is not None and out != "-":
@@ -55,8 +55,6 @@ def emit_text(
     text: str, out: Location | None, *, inputs: Iterable[Location] = (), aws_profile: str | None = None
 ) -> None:
     """Deliver a report or SQL: to `out`, else to standard output."""
-    from ..io.atomic import write_file
-
     text = text if text.endswith("\n") else text + "\n"
     if out is not None and out != "-":
         write_file(out, text, inputs=inputs, aws_profile=aws_profile)
@@ -106,7 +104,7 @@ def printable(text: str) -> str:
 
 def _show(engine: "DuckDB", select_sql: str) -> int:
     table = engine.fresh_name("shown")
-    count = int(engine.query(f"CREATE TEMPORARY TABLE {table} AS {select_sql}").rows[0][0])
+    count = int(engine.query(f"CREATE TEMPORARY TABLE {table} AS FROM ({select_sql}\n)").rows[0][0])
     head = engine.query(f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {table} LIMIT {SHOWN_ROWS}")
     schema = engine.schema_of(f"FROM {table}")
     numbers = [name for name, type_ in schema.items() if type_.is_number]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,9 +65,13 @@ class DuckDB(Engine):
         return self.wait_for(fetch)
 
     def wait_for(self, work: Callable[[], T]) -> T:
-        """Do work on the connection, with our errors, a progress bar, and Ctrl-C. It must not call `query`."""
+        """Use the connection with our errors, a progress bar and Ctrl-C. `work` must not call `query`."""
         with self.explained():
             return self._waiter.run(work)
+
+    def progress(self, label: str) -> AbstractContextManager[None]:
+        """One progress bar for several statements and the Python between them."""
+        return self._waiter.progress(label)
 
     def describe(self, table: TableName) -> Schema | None:
         found = self.query(

@@ -68,6 +68,7 @@ def staged_folder(
         if target.is_file():
             raise SpecError("this is a file", where=str(destination), hint="Partitions go into a folder.")
         _refuse_other_files(destination, _files_in(target))
+        path.mkdir()
         yield path
         for name in _files_in(path):
             _flush(path / name)

@@ -10,7 +10,7 @@ from .text_types import TextType
 
 
 def apply_types(relation: Relation, inferred: Mapping[str, TextType]) -> Relation:
-    """Empty text becomes NULL, and a value that does not fit fails the query. Typed columns are left alone."""
+    """Empty text becomes NULL, and a value that does not fit fails the query. Typed columns stay."""
     names = {relation.name_of(name): text_type for name, text_type in inferred.items()}
     return relation.with_columns(
         {
@@ -38,7 +38,8 @@ def _checked(name: str, text: Expr, text_type: TextType) -> Expr:
     if text_type.type.is_float:
         value = sql("nullif(nullif(x, infinity()), -infinity())", x=value)
     return sql(
-        "CASE WHEN trim(x, ' ') <> '' THEN coalesce(CASE WHEN regexp_like(x, shape) THEN v END, fail(problem || x)) END",
+        "CASE WHEN trim(x, ' ') <> '' "
+        "THEN coalesce(CASE WHEN regexp_like(x, shape) THEN v END, fail(problem || x)) END",
         x=text,
         shape=text_type.cell_pattern,
         v=value,

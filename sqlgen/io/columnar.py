@@ -1,6 +1,9 @@
 """Parquet and ORC."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from duckdb.sqltypes import DuckDBPyType
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError
@@ -23,31 +26,27 @@ def scan_parquet(engine: DuckDB, files: Sequence[SourceFile]) -> Scan:
     except DataError as error:
         name = next((file.name for file in files if str(file.path) in str(error)), files[0].name)
         raise DataError(f"the Parquet file cannot be read: {error}", where=name, hint=_DAMAGED) from None
-    if len(files) > 1:
-        _refuse_rounding(
-            engine, scan, [name for name, type_ in columns.items() if type_.id in ("double", "float")]
-        )
-    return Scan(scan.function, scan.files, scan.arguments, tuple(columns))
+    floats = {name.lower(): type_ for name, type_ in columns.items() if type_.id in ("double", "float")}
+    if floats and len(files) > 1:
+        _refuse_rounding(engine, scan, floats)
+    return replace(scan, columns=tuple(columns))
 
 
-def _refuse_rounding(engine: DuckDB, scan: Scan, floats: list[str]) -> None:
+def _refuse_rounding(engine: DuckDB, scan: Scan, floats: Mapping[str, DuckDBPyType]) -> None:
     """A column that is exact in one file and floating in another unites as floating, which must hold it."""
-    if not floats:
-        return
-    paths = scan.call.removeprefix("read_parquet(").rpartition(", hive_partitioning")[0]
     exact = engine.query(
-        f"SELECT DISTINCT file_name, lower(name) FROM parquet_schema({paths})"
-        f" WHERE type NOT IN ('DOUBLE', 'FLOAT') AND lower(name) IN ({', '.join(quote_text(n.lower()) for n in floats)})"
+        f"SELECT DISTINCT file_name, lower(name) FROM parquet_schema({scan.paths})"
+        f" WHERE type NOT IN ('DOUBLE', 'FLOAT') AND lower(name) IN ({', '.join(map(quote_text, floats))})"
     )
-    united = {name.lower(): type_ for name, type_ in engine.column_types(scan.call).items()}
     by_path = {str(file.path): file for file in scan.files}
     for path, name in exact.rows:
         call, column = Scan("read_parquet", (by_path[path],)).call, quote_name(name)
         own = {key.lower(): type_ for key, type_ in engine.column_types(call).items()}
         if name not in own:  # a nested field of the same name
             continue
-        changed = f"TRY_CAST(CAST(CAST({column} AS {united[name]}) AS VARCHAR) AS {own[name]}) IS DISTINCT FROM {column}"
-        for (value,) in engine.query(f"SELECT {column} FROM {call} WHERE {changed} LIMIT 1").rows:
+        there_and_back = f"TRY_CAST(CAST(CAST({column} AS {floats[name]}) AS VARCHAR) AS {own[name]})"
+        changed = f"SELECT {column} FROM {call} WHERE {there_and_back} IS DISTINCT FROM {column} LIMIT 1"
+        for (value,) in engine.query(changed).rows:
             raise DataError(
                 f"{name!r} is floating-point in other files, which would change this file's value {value}",
                 where=by_path[path].name,

@@ -155,7 +155,7 @@ def _votes(first: Row, body: Sequence[Row]) -> tuple[int, int]:
         kind = _kind(cell)
         if kind == "missing" or kinds["text"] * 2 >= kinds.total():
             continue
-        if kind != "text" and kind in kinds or (kind == "number" and "year" in kinds):
+        if (kind != "text" and kind in kinds) or (kind == "number" and "year" in kinds):
             for_data += 1
         else:
             for_header += 1

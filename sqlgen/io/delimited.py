@@ -95,7 +95,7 @@ def _arguments(checked: _Checked, names: list[str]) -> str:
     columns = ", ".join(f"{quote_name(name)}: 'VARCHAR'" for name in names)
     return (
         f", auto_detect = false, delim = {quote_text(layout.dialect.delimiter)}, quote = '\"', escape = '\"'"
-        f", comment = '', compression = 'none', skip = {layout.skip}, header = {str(layout.has_header).lower()}"
+        f", comment = '', compression = 'none', skip = {layout.skip}, header = {layout.has_header}"
         + (
             f", max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES}"
             if checked.long_rows
@@ -113,7 +113,7 @@ def _as_it_is(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked | No
     names = [f"c{index}" for index in range(layout.fields)]
     unnamed = [i for i, header in enumerate(layout.headers) if layout.has_header and not header.strip()]
     # With empty text as NULL, DuckDB would let a row with an extra, empty cell pass.
-    call = Scan("read_csv", (file,), _arguments(checked, names) + ", nullstr = chr(1)").call
+    call = Scan("read_csv", (file,), _arguments(checked, names) + ", nullstr = 'sqlgen: no such cell'").call
     # Only a row whose first cell is empty or starts with a space can be blank.
     findings = ["bool_or(c0 < '!')", *(f"bool_or(NOT {_is_blank([names[index]])})" for index in unnamed)]
     try:
@@ -130,7 +130,7 @@ def _as_it_is(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked | No
 
 
 def _is_plain(file: SourceFile, layout: Layout) -> bool:
-    """DuckDB takes the first line break for the file's, and silently skips every row if the header's differs."""
+    """DuckDB takes the first line break for the file's, and skips every row if the header's differs."""
     with open_text(file.path) as text:
         *above, first = (text.readline() for _ in range(layout.skip + 1))
     endings = {line[len(line.rstrip("\r\n")) :] for line in (*above, first)}

@@ -8,7 +8,7 @@ from .column_types import column_names
 
 
 def register_frame(engine: DuckDB, frame: Any) -> str:
-    """A view of the frame on this connection. Through Arrow, a stream can be read twice and NaN is pandas' NULL."""
+    """A view of the frame. As an Arrow table, a stream can be read twice, and pandas' NaN is NULL."""
     import pyarrow
 
     if not hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "collect_schema"):  # a polars LazyFrame

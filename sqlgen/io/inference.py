@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ..engines.base import Engine
 from ..sql.types import DOUBLE, VARCHAR, Type
 from .candidates import candidates, looks_numeric
-from .misfits import clipped, misfit
+from .misfits import EXACT_DIGITS, clipped, misfit
 from .options import GUESS, ReadOptions
 from .text_types import TextType
 
@@ -30,6 +30,11 @@ class _Column:
     values: set[str]
     accepts: Callable[[Type], bool]
     fits: dict[TextType, bool] = field(default_factory=dict)
+    had_misfit: bool = False
+
+    @property
+    def needs_thorough_check(self) -> bool:
+        return self.had_misfit or any(len(value) > EXACT_DIGITS for value in self.values)
 
     def readings(self, options: ReadOptions) -> list[TextType]:
         """The narrowest type of each way to read the column that has not failed yet."""
@@ -107,14 +112,16 @@ def _try(engine: Engine, from_sql: str, trials: Sequence[tuple[_Column, TextType
     """One scan. Gives the columns in which it found a value that does not fit."""
     if not trials:
         return []
-    items = ", ".join(misfit(column.name, found, engine.dialect) for column, found in trials)
+    thorough = {column.name: column.needs_thorough_check for column, _ in trials}
+    items = ", ".join(misfit(c.name, found, engine.dialect, thorough=thorough[c.name]) for c, found in trials)
     misfits = engine.query(f"SELECT {items} FROM {from_sql}").rows[0]
     changed = {}
     for (column, found), value in zip(trials, misfits, strict=True):
-        if found:
+        if found and (value is None or found.type != DOUBLE or thorough[column.name]):
             column.fits[found] = value is None
         if value is not None:
             column.values |= _values([value])
+            column.had_misfit = True
             changed[column.name] = column
     return list(changed.values())
 
@@ -125,7 +132,7 @@ def _settle(readings: list[TextType], shown: set[str], usual: str | None, option
         return TextType()
     if readings[0].type.is_temporal:
         return readings[0] if len(readings) == 1 else TextType(unsettled="date_order")
-    marks = {options.decimal} if options.decimal else shown or {usual}
+    marks = {options.decimal} if options.decimal else shown or {usual or ""}
     if len(readings) == 1:
         # 192.168.100.200 and 12.345.678 are no numbers, unless commas are the decimal mark here.
         is_dotted = readings[0].type.is_integer and readings[0].thousands == "."

@@ -78,6 +78,12 @@ def _survey(engine: DuckDB, files: Sequence[SourceFile]) -> tuple[dict[str, Any]
     except RecursionError:
         raise _too_deep(where) from None
     except DataError as error:
+        if "maximum_object_size" in str(error):
+            raise DataError(
+                f"a record is over the limit of {MAX_ROW_BYTES >> 20} MB",
+                where=where,
+                hint="Save the rows as the file's outermost array, or one on each line.",
+            ) from None
         named = [file for file in files if f'"{file.path}"' in str(error)] or files
         raise next(
             filter(None, map(_syntax_error, named)), DataError(str(error), where=named[0].name)

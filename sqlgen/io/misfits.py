@@ -5,6 +5,7 @@ from ..sql.types import DOUBLE, VARCHAR
 from .conversions import convert
 from .text_types import TextType
 
+EXACT_DIGITS = 15  # that any double holds
 _LONGEST_VALUE = 400  # of any type but text
 
 
@@ -12,16 +13,25 @@ def clipped(name: str) -> str:
     return f"substr({quote_name(name)}, 1, {_LONGEST_VALUE})"
 
 
-def misfit(name: str, text_type: TextType | None, dialect: Dialect) -> str:
-    """One value of the column that does not fit, or NULL. Without a type, any value."""
+def misfit(name: str, text_type: TextType | None, dialect: Dialect, *, thorough: bool) -> str:
+    """One value of the column that does not fit, or NULL. Without a type, any value.
+
+    Unless `thorough`, a double too long to be obviously exact counts too, which keeps wide queries small.
+    """
     column, typed = quote_name(name), ""
     if text_type:
         like = "regexp_matches" if dialect == "duckdb" else "regexp_like"
+        is_quick = text_type.type == DOUBLE and not thorough
+        fits = _is_short(column) if is_quick else _is_lossless(name, text_type, dialect)
         typed = (
             f"WHEN {like}({column}, {quote_text(text_type.cell_pattern)})"
-            f" THEN CASE WHEN {_is_lossless(name, text_type, dialect)} THEN NULL ELSE {clipped(name)} END "
+            f" THEN CASE WHEN {fits} THEN NULL ELSE {clipped(name)} END "
         )
     return f"max(CASE {typed}WHEN trim({column}, ' ') <> '' THEN {clipped(name)} END)"
+
+
+def _is_short(text: str) -> str:
+    return f"length({text}) <= {EXACT_DIGITS} AND strpos({text}, 'e') + strpos({text}, 'E') = 0"
 
 
 def _is_lossless(name: str, text_type: TextType, dialect: Dialect) -> str:
@@ -40,7 +50,7 @@ def _is_lossless(name: str, text_type: TextType, dialect: Dialect) -> str:
     # Some programs print more digits than the shortest that identify a double, such as 0.10000000000000001.
     padded = f"{printf}('%.' || CAST(greatest(length({digits(text)}), 1) - 1 AS VARCHAR) || 'e', {value})"
     return (
-        f"CASE WHEN length({text}) <= 15 AND strpos({text}, 'e') + strpos({text}, 'E') = 0 THEN TRUE"
+        f"CASE WHEN {_is_short(text)} THEN TRUE"
         f" WHEN {shortest} = {text} THEN TRUE WHEN {digits(shortest)} = {digits(text)} THEN TRUE"
         f" ELSE {digits(padded)} = {digits(text)} END"
     )

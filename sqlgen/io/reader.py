@@ -36,6 +36,9 @@ class Frame(Protocol):
 
 Source = Location | Sequence[Location] | Frame
 
+_PARQUET_POSITION = ("file_index", "file_row_number")
+_UNTYPED = ("CSV", "Excel")
+
 
 def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_types: bool) -> Dataset:
     """Open a source. Without `infer_types`, every column of delimited text or a workbook is text."""
@@ -44,40 +47,23 @@ def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_
         return _typed(engine, register_frame(engine, source))
     if not all(isinstance(location, str | os.PathLike) for location in locations):
         raise SpecError("a list must hold paths or URLs", hint="Put rows into an Arrow table or a frame.")
-    files = find_files(engine, locations, options.aws_profile)
-    format_ = files[0].format
-    scans, choices = _scans(engine, files, options)
-    from_sql, names = unite(scans)
-    accepted: dict[str, Callable[[Type], bool]]
-    if format_ in ("CSV", "Excel"):
-        data = Dataset(from_sql, dict.fromkeys(names, VARCHAR))
-        accepted = dict.fromkeys(names, any_type)
-    else:
-        data = _typed(engine, from_sql)
-        # JSON says which values are numbers, but has no dates.
-        texts = [name for name, type_ in data.schema.items() if type_ == VARCHAR and format_ == "JSON"]
-        accepted = dict.fromkeys(texts, lambda type_: type_.is_temporal)
-        accepted |= dict.fromkeys(column_names(partition_columns(scans)), any_type)
-    if infer_types:
-        usual = "." if format_ == "Excel" else "," if choices.get("delimiter") == ";" else None
-        data = _inferred(engine, data, accepted, options, usual)
-        if format_ not in ("CSV", "Excel"):  # where empty text is a value, and must not become NULL
-            data = replace(data, text_types={n: t for n, t in data.text_types.items() if t != TextType()})
-    # Unchecked casts are right only for the rows that are there now.
-    has_casts = any(found.type != VARCHAR for found in data.text_types.values())
-    if data.from_sql.startswith("read_parquet") and not {n.lower() for n in names} & set(_PARQUET_POSITION):
+    with engine.progress("Reading"):
+        files = find_files(engine, locations, options.aws_profile)
+        scans, choices = _scans(engine, files, options)
+        from_sql, names = unite(scans)
+        is_text = files[0].format in _UNTYPED
+        data = replace(
+            Dataset(from_sql, dict.fromkeys(names, VARCHAR)) if is_text else _typed(engine, from_sql),
+            files=tuple(file.name for file in files),
+            choices={"format": files[0].format, **choices},
+            durable=not any(file.is_copy for scan in scans for file in scan.files),
+        )
+        if infer_types:
+            data = _inferred(engine, data, column_names(partition_columns(scans)), options)
+    if data.from_sql.startswith("read_parquet") and {n.lower() for n in names}.isdisjoint(_PARQUET_POSITION):
         data = replace(data, position=tuple(f"CAST({name} AS BIGINT)" for name in _PARQUET_POSITION))
-    data = replace(
-        data,
-        files=tuple(file.name for file in files),
-        choices={"format": format_, **choices},
-        durable=not has_casts and not any(file.is_copy for scan in scans for file in scan.files),
-    )
-    _log_choices(data)
+    _log_choices(data, options)
     return data
-
-
-_PARQUET_POSITION = ("file_index", "file_row_number")
 
 
 def _scans(
@@ -122,19 +108,26 @@ def _typed(engine: DuckDB, from_sql: str) -> Dataset:
     return Dataset(_projected(from_sql, values), schema)
 
 
-def _inferred(
-    engine: DuckDB,
-    data: Dataset,
-    accepted: Mapping[str, Callable[[Type], bool]],
-    options: ReadOptions,
-    usual_decimal: str | None,
-) -> Dataset:
-    text_types = infer_columns(engine, data.from_sql, accepted, options, usual_decimal=usual_decimal)
-    schema, values = dict(data.schema), {name: quote_name(name) for name in data.schema}
-    for name, found in text_types.items():
-        if found.type != VARCHAR:
-            schema[name], values[name] = found.type, convert(quote_name(name), found)
-    return Dataset(_projected(data.from_sql, values), schema, text_types=text_types)
+def _inferred(engine: DuckDB, data: Dataset, partitions: list[str], options: ReadOptions) -> Dataset:
+    format_ = data.choices["format"]
+    accepted: dict[str, Callable[[Type], bool]] = {}
+    if format_ == "JSON":  # which says what is a number, but has no dates
+        accepted = {name: lambda t: t.is_temporal for name, type_ in data.schema.items() if type_ == VARCHAR}
+    accepted |= dict.fromkeys(data.schema if format_ in _UNTYPED else partitions, any_type)
+    usual_decimal = "." if format_ == "Excel" else "," if data.choices.get("delimiter") == ";" else None
+    inferred = infer_columns(engine, data.from_sql, accepted, options, usual_decimal=usual_decimal)
+    if format_ not in _UNTYPED:  # here, empty text is a value, and must not be recorded as NULL
+        inferred = {name: found for name, found in inferred.items() if found != TextType()}
+    casts = {name: found for name, found in inferred.items() if found.type != VARCHAR}
+    values = {name: quote_name(name) for name in data.schema}
+    return replace(
+        data,
+        from_sql=_projected(data.from_sql, values | {n: convert(values[n], t) for n, t in casts.items()}),
+        schema={**data.schema, **{name: found.type for name, found in casts.items()}},
+        text_types=inferred,
+        durable=data.durable
+        and not casts,  # these casts check nothing, so they are right only for today's rows
+    )
 
 
 def _projected(from_sql: str, values: Mapping[str, str]) -> str:
@@ -144,7 +137,9 @@ def _projected(from_sql: str, values: Mapping[str, str]) -> str:
     return f"(SELECT {items} FROM {from_sql})"
 
 
-def _log_choices(data: Dataset) -> None:
+def _log_choices(data: Dataset, options: ReadOptions) -> None:
+    if data.choices.get("encoding") == "cp1252" and options.encoding is None:
+        log.info("%s: not UTF-8, so read as Windows-1252 (see --encoding)", data.files[0])
     if log.isEnabledFor(logging.DEBUG):
         more = f" and {len(data.files) - 1} more" if len(data.files) > 1 else ""
         choices = ", ".join(f"{key} {value!r}" for key, value in data.choices.items())

@@ -18,10 +18,15 @@ class Scan:
     unwanted: tuple[str, ...] = ()  # columns that the reader gives beside those
 
     @property
+    def paths(self) -> str:
+        """DuckDB takes every path as a pattern."""
+        literal = (re.sub(r"[*?\[]", r"[\g<0>]", str(file.path)) for file in self.files)
+        return f"[{', '.join(map(quote_text, literal))}]"
+
+    @property
     def call(self) -> str:
-        # DuckDB takes every path as a pattern, and finds partitions anywhere in it.
-        paths = ", ".join(quote_text(re.sub(r"[*?\[]", r"[\g<0>]", str(file.path))) for file in self.files)
-        return f"{self.function}([{paths}], hive_partitioning = false{self.arguments})"
+        """DuckDB would find partitions anywhere in a path, even above the source's folder."""
+        return f"{self.function}({self.paths}, hive_partitioning = false{self.arguments})"
 
 
 def partition_columns(scans: Sequence[Scan]) -> list[str]:

@@ -40,8 +40,9 @@ class SourceFile:
 
 def find_files(engine: DuckDB, sources: Sequence[Location], aws_profile: str | None) -> list[SourceFile]:
     """The files in the order given, and those of a folder or pattern by name. All have one format."""
+    given = [os.fspath(source) for source in sources]
     files: list[SourceFile] = []
-    for source in map(os.fspath, sources):
+    for source in given:
         if is_s3(source):
             s3 = S3(aws_profile)
             root, names = _list_s3(s3, "s3" + source[2:])
@@ -57,7 +58,7 @@ def find_files(engine: DuckDB, sources: Sequence[Location], aws_profile: str | N
     if len(examples) > 1:
         raise SpecError(
             f"the files have different formats: {' and '.join(sorted(examples.values()))}",
-            where=", ".join(map(os.fspath, sources)),
+            where=", ".join(given),
             hint="Narrow the source to one of them, with a pattern such as *.csv.",
         )
     return files

@@ -16,27 +16,17 @@ _ENCODING_HINT = "Name its encoding with --encoding, or save it as UTF-8."
 def as_utf8(engine: DuckDB, file: SourceFile, encoding: str | None) -> tuple[SourceFile, str]:
     """The file or a converted copy, and the encoding that it had. Every byte is known to be text."""
     with reading(file.name):
-        return _as_utf8(engine, file, encoding)
-
-
-def _as_utf8(engine: DuckDB, file: SourceFile, encoding: str | None) -> tuple[SourceFile, str]:
-    if encoding is None:
-        sample = _first_non_ascii(file.path)
-        if not sample:
+        if encoding is None and not (sample := _first_non_ascii(file.path)):
             return file, "utf-8"
-        try:
-            encoding = detect_encoding(sample)
-        except DataError as error:
-            raise DataError(error.problems[0].message, hint=_ENCODING_HINT) from None
-    encoding = codecs.lookup(encoding).name
-    if encoding in ("utf-8", "utf-8-sig"):
-        for _ in _decoded(file, "utf-8"):
-            pass
-        return file, encoding
-    copy = engine.scratch_file()
-    with copy.open("w", encoding="utf-8", newline="") as out:
-        out.writelines(_decoded(file, encoding))
-    return file.copied_to(copy), encoding
+        encoding = codecs.lookup(encoding or detect_encoding(sample)).name
+        if encoding in ("utf-8", "utf-8-sig"):
+            for _ in _decoded(file, "utf-8"):
+                pass
+            return file, encoding
+        copy = engine.scratch_file()
+        with copy.open("w", encoding="utf-8", newline="") as out:
+            out.writelines(_decoded(file, encoding))
+        return file.copied_to(copy), encoding
 
 
 def _first_non_ascii(path: Path) -> bytes:

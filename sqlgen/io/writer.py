@@ -72,8 +72,12 @@ def write(
         f"{_cell(name, type_, ending)} AS {quote_name(name)}" for name, type_ in columns.items()
     )
     select = f"SELECT {items} FROM ({select_sql}\n)"
+    if len(columns) - len(keys) == 1 and "csv" in _COPY_OPTIONS.get(ending, ""):
+        # A lone NULL would be an empty line, which readers skip.
+        only = quote_name(next(name for name in columns if name not in keys))
+        select = f"SELECT * REPLACE (coalesce(CAST({only} AS VARCHAR), '') AS {only}) FROM ({select})"
     stage = staged_folder if keys else staged_file
-    with stage(destination, inputs=inputs, aws_profile=aws_profile) as path:
+    with engine.progress("Writing"), stage(destination, inputs=inputs, aws_profile=aws_profile) as path:
         if ending == ".xlsx":
             from .xlsx import write_xlsx
 

@@ -65,7 +65,7 @@ class _Sheet:
     def _put_text(self, row: int, column: int, text: str) -> None:
         if len(text) > MAX_CELL:
             raise DataError(
-                f"{self.names[column]!r} has {len(text):,} characters in row {row}; a cell holds {MAX_CELL:,}",
+                f"{self.names[column]!r} in row {row} is longer than a cell's {MAX_CELL:,} characters",
                 hint=_OTHER_FORMAT,
             )
         if text.startswith("<r>") and text.endswith("</r>"):

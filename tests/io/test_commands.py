@@ -105,7 +105,7 @@ main()
     process, screen = on_terminal(sys.executable, "-c", script, "endless")
     try:
         with screen:
-            assert "Working" in read_until(screen, b"Working")
+            assert "Writing" in read_until(screen, b"Writing")
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 130
             assert "Traceback" not in read_until(screen)

@@ -106,3 +106,15 @@ def test_a_replaced_file_keeps_its_permissions(save):
     path.chmod(0o600)
     write_file(path, "né")
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == ("né".encode(), 0o600)
+
+
+def test_missing_values_of_a_single_column_survive_csv(local, table, tmp_path):
+    write(local, "FROM (VALUES (NULL), (1), (NULL)) AS t(n)", tmp_path / "a.csv")
+    assert table(tmp_path / "a.csv") == [("n",), (None,), (1,), (None,)]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet", "a.xlsx"])
+def test_no_rows_keep_their_columns(local, table, tmp_path, name):
+    assert write(local, "SELECT 1 AS n, 2 AS k LIMIT 0", tmp_path / name) == 0
+    assert table(tmp_path / name) == [("n", "k")]
+    assert write(local, "SELECT 1 AS n, 2 AS k LIMIT 0", tmp_path / "out", partition_by=["k"]) == 0
