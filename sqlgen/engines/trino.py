@@ -1,41 +1,162 @@
 """A Trino server, which takes the same SQL as Athena."""
 
-from typing import Any
+import threading
+import time
+from base64 import b64decode
+from collections.abc import Sequence
+from contextlib import suppress
+from urllib.parse import urlsplit
 
+from trino import auth as authentication
 from trino import dbapi, exceptions
-from trino.types import NamedRowTuple
 
-from ..errors import DataError
-from ..sql.quoting import Dialect, TableName
-from ..sql.types import Schema, parse_type
-from .base import Engine, Result
+from ..errors import DataError, SpecError
+from ..sql.quoting import TableName, quote_name, quote_text
+from ..sql.types import parse_type
+from .base import Result
+from .remote import SCRATCH_DATABASE, TIMEOUT_SECONDS, Entry, QueryFailed, RemoteEngine, with_clause
+from .values import decoder
+
+_LOGIN_HINT = "Check the stage's `url`, `user` and its `password`, `token` or `auth` in sqlgen.yaml."
 
 
-class Trino(Engine):
-    dialect: Dialect = "athena"
+def login(
+    user: str,
+    *,
+    password: str | None = None,
+    token: str | None = None,
+    certificate: str | None = None,
+    key: str | None = None,
+    auth: str | None = None,
+) -> authentication.Authentication | None:
+    """The way of signing in that these settings name."""
+    if password:
+        return authentication.BasicAuthentication(user, password)
+    if token:
+        return authentication.JWTAuthentication(token)
+    if certificate:
+        return authentication.CertificateAuthentication(certificate, key or certificate)
+    if auth == "oauth2":
+        return authentication.OAuth2Authentication()
+    if auth == "kerberos":
+        return authentication.KerberosAuthentication(service_name="trino")
+    if auth:
+        raise SpecError(
+            f"unknown auth {auth!r}", hint="Write oauth2 or kerberos, or set `password` or `token`."
+        )
+    return None
 
-    def __init__(self, url: str, *, catalog: str) -> None:
-        self.connection = dbapi.connect(url, user="sqlgen", catalog=catalog, timezone="UTC")
+
+class Trino(RemoteEngine):
+    def __init__(
+        self,
+        url: str,
+        *,
+        catalog: str,
+        user: str = "sqlgen",
+        auth: authentication.Authentication | None = None,
+        ca_bundle: str | None = None,
+        scratch_database: str = SCRATCH_DATABASE,
+        timeout: float = TIMEOUT_SECONDS,
+    ) -> None:
+        super().__init__(catalog, scratch_database, timeout)
+        parts = urlsplit(url)
+        if "@" in url:  # not repeated in the message, since it may hold a password
+            raise SpecError(
+                "the Trino url holds a login", hint="Set `user` and `password: ${VARIABLE}` instead."
+            )
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise SpecError(f"{url!r} is not a Trino url", hint="Write it like https://host:8443.")
+        if auth and parts.scheme != "https":
+            raise SpecError(f"a login would travel unencrypted to {url}", hint="Use an https:// url.")
+        self.url = url.rstrip("/")
+        self._settings = {"user": user, "auth": auth, "verify": ca_bundle or True}
+        self._connections: dict[int, dbapi.Connection] = {}
 
     def query(self, sql: str) -> Result:
-        cursor = self.connection.cursor()
+        deadline = time.monotonic() + self.timeout
+
+        def watch(_statistics: object) -> None:
+            self._pause(0)
+            if time.monotonic() > deadline:
+                raise self._timed_out()
+
+        self._pause(0)
+        cursor = self._connection().cursor(stats_callback=watch)
         try:
             rows = cursor.execute(sql).fetchall()
         except exceptions.TrinoQueryError as error:
-            raise DataError(error.message) from error
+            raise QueryFailed(error.message) from error
+        except (exceptions.Error, exceptions.HttpError, OSError, RuntimeError) as error:
+            # The client quotes a header that it cannot send, and that may be the token.
+            reason = "the login is malformed" if "header value" in str(error) else str(error)[:300]
+            raise DataError(f"cannot use Trino: {reason}", where=self.url, hint=_LOGIN_HINT) from None
+        except (KeyboardInterrupt, QueryFailed):
+            with suppress(exceptions.Error, exceptions.HttpError):
+                cursor.cancel()
+            raise
+        self._count(cursor.stats.get("physicalInputBytes", 0))
         columns = [(column.name, parse_type(column.type_code)) for column in cursor.description or ()]
-        return Result(columns, [tuple(map(_plain, row)) for row in rows])
+        decoders = [decoder(type_, b64decode) for _, type_ in columns]
+        return Result(
+            columns, [tuple(read(cell) for read, cell in zip(decoders, row, strict=True)) for row in rows]
+        )
 
-    def describe(self, table: TableName) -> Schema | None:
-        return dict(self.query(f"SELECT * FROM {table.sql} LIMIT 0").columns)
+    def execute(self, sql: str) -> None:
+        self.query(sql)
+
+    def entry(self, table: TableName) -> Entry | None:
+        listing = f"{quote_name(table.catalog or self.catalog)}.information_schema"
+        found = (
+            f"WHERE table_schema = {quote_text(table.database.lower())}"
+            f" AND table_name = {quote_text(table.table.lower())}"
+        )
+        columns = self.query(
+            f"SELECT column_name, data_type, ordinal_position FROM {listing}.columns {found}"
+            f" UNION ALL SELECT NULL, NULL, 0 FROM {listing}.views {found} ORDER BY 3"
+        ).rows
+        if not columns:
+            return None
+        return Entry(columns[0][0] is None, {name: parse_type(type_) for name, type_, _ in columns if name})
+
+    def has_database(self, name: str) -> bool:
+        return (name.lower(),) in self.query("SHOW SCHEMAS").rows
+
+    def create_table(self, table: TableName, select: str, *, partition_by: Sequence[str] = ()) -> int:
+        properties = with_clause({"partitioned_by": partition_by})
+        return int(self.query(f"CREATE TABLE {table.sql} {properties} AS {select}").rows[0][0])
+
+    def drop_table(self, table: TableName) -> None:
+        self.execute(f"DROP TABLE IF EXISTS {table.sql}")
+
+    def unload(self, select: str, folder: str, *, partition_by: Sequence[str] = ()) -> int:
+        """Trino has no UNLOAD. A Hive catalog leaves the files of an external table when that is dropped."""
+        name = self.scratch_name("unload")
+        properties = {"format": "PARQUET", "external_location": folder, "partitioned_by": partition_by}
+        try:
+            return int(
+                self.query(f"CREATE TABLE {name.sql} {with_clause(properties)} AS {select}").rows[0][0]
+            )
+        finally:
+            self.drop_table(name)
 
     def close(self) -> None:
-        self.connection.close()
+        for connection in self._connections.values():
+            connection.close()
 
+    def _create_database(self, name: str) -> None:
+        self.execute(f"CREATE SCHEMA IF NOT EXISTS {quote_name(name)}")
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, NamedRowTuple):
-        return dict(zip(value._names, map(_plain, value), strict=True))
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list) else value
+    def _connection(self) -> dbapi.Connection:
+        """One for each thread, since an HTTP session cannot be shared."""
+        thread = threading.get_ident()
+        if thread not in self._connections:
+            self._connections[thread] = dbapi.connect(
+                self.url,
+                source="sqlgen",
+                catalog=self.catalog,
+                timezone="UTC",
+                legacy_primitive_types=True,
+                **self._settings,
+            )
+        return self._connections[thread]

@@ -13,10 +13,20 @@ from ..sql.quoting import Dialect, TableName
 
 PROJECT_FILE = "sqlgen.yaml"
 
+LOGIN_KEYS = ("password", "token", "certificate", "key", "auth")
+_REMOTE_KEYS = ("scratch_database", "timeout")
 ENGINE_KEYS = {
     "duckdb": ("database", "reports"),
-    "athena": ("region", "workgroup", "catalog", "output_location", "profile"),
-    "trino": ("url", "catalog", "user", "password", "token"),
+    "athena": (
+        "region",
+        "workgroup",
+        "catalog",
+        "output_location",
+        "table_location",
+        "profile",
+        *_REMOTE_KEYS,
+    ),
+    "trino": ("url", "catalog", "user", *LOGIN_KEYS, "ca_bundle", *_REMOTE_KEYS),
 }
 SHARED_KEYS = ("config", "macros", "source", "views", "clean_actions", "seed", *READ_OPTION_KEYS)
 VIEW_KEYS = ("source", "with", "order_by", "output", "seed", *READ_OPTION_KEYS)

@@ -142,7 +142,8 @@ def from_sqlglot(node: exp.DataType) -> Type:
         sizes = [int(part.name) for part in parts]
         return decimal(*[*sizes, 0][:2]) if sizes else decimal(38, 0)
     if name == "row":
-        return row_of({part.name: from_sqlglot(part.args.get("kind") or part) for part in parts})
+        children = tuple(from_sqlglot(part.args.get("kind") or part) for part in parts)
+        return Type(name, children=children, field_names=tuple(part.name for part in parts))  # "" if unnamed
     if name in ("array", "map"):
         return Type(name, children=tuple(map(from_sqlglot, parts)))
     return Type(name)

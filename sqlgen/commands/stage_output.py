@@ -1,0 +1,43 @@
+"""`--stage` on commands that take an INPUT, and where their rows go."""
+
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .output import emit
+
+if TYPE_CHECKING:
+    from ..engines.base import Engine
+    from ..sql.relation import Relation
+
+log = logging.getLogger("sqlgen")
+
+InputStage = Annotated[
+    str | None,
+    typer.Option(
+        "--stage",
+        metavar="STAGE",
+        help="INPUT is <db>.<table> in this stage, and the work runs there. OUT may be a new <db>.<table>.",
+    ),
+]
+
+
+def emit_from_stage(
+    engine: "Engine",
+    rows: "Relation",
+    out: str | None,
+    *,
+    partition_by: Sequence[str] | None = (),
+    aws_profile: str | None = None,
+) -> int:
+    """Like `emit`, for rows in a stage's engine."""
+    from ..deploy.landing import fetched, land, stays_in_stage
+
+    if out and stays_in_stage(engine, out):
+        count = land(engine, rows, out, partition_by=partition_by or ())
+        log.info("Wrote %s row%s to %s", f"{count:,}", "s" * (count != 1), out)
+        return count
+    with fetched(engine, rows) as (duck, select):
+        return emit(duck, select, out, partition_by=partition_by, aws_profile=aws_profile)

@@ -1,0 +1,63 @@
+"""`<db>.<table> --stage S` as the input of a recipe, a profile or matching."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ..engines.base import Engine
+from ..engines.remote import RemoteEngine
+from ..errors import SpecError
+from ..io.casts import apply_types
+from ..io.inference import infer
+from ..io.options import GUESS, ReadOptions
+from ..project.stage import load_stage
+from ..project.views import remote_table
+from ..sql.quoting import TableName
+from ..sql.relation import Relation, SortKey
+from .connection import connect
+
+log = logging.getLogger("sqlgen")
+
+
+@dataclass(frozen=True)
+class StageTables:
+    engine: Engine
+    options: ReadOptions = GUESS
+
+    def open(self, name: str, *, infer_types: bool = True, order_by: Sequence[str] = ()) -> Relation:
+        """A table or view. A remote table that is all text gets the types that the local file would."""
+        table = remote_table(name)
+        if isinstance(self.engine, RemoteEngine):
+            found = self.engine.entry(table)
+            if not found:
+                raise missing_table(table)
+            rows = Relation.table(table, found.schema)
+            if infer_types and found.is_text_table:
+                rows = apply_types(rows, infer(self.engine, rows, self.options))
+        elif schema := self.engine.describe(table):
+            rows = Relation.scan(table.sql, schema, ["row_number() OVER ()"])
+        else:
+            raise missing_table(table)
+        return rows.sort([SortKey(rows[column]) for column in order_by])
+
+
+@contextmanager
+def open_stage(
+    stage: str, options: ReadOptions = GUESS, *, folder: str | os.PathLike[str] = ".", writable: bool = False
+) -> Iterator[StageTables]:
+    """Says at the end what a remote engine has scanned."""
+    with connect(load_stage(stage, folder), options.aws_profile, writable=writable) as engine:
+        try:
+            yield StageTables(engine, options)
+        finally:
+            if isinstance(engine, RemoteEngine) and engine.usage.bytes_scanned:
+                log.info("%s.", engine.usage)
+
+
+def missing_table(table: TableName) -> SpecError:
+    return SpecError(
+        f"there is no table {table} in this stage",
+        hint="Check the name and the stage's `catalog` and `region`, or create it: docs/athena.md shows how for CSV.",
+    )
