@@ -5,6 +5,12 @@ from collections.abc import Collection
 from .errors import SpecError, suggest
 
 
+class NoSuchColumn(SpecError):
+    def __init__(self, name: str, columns: Collection[str]) -> None:
+        super().__init__(f"there is no column {name!r}", hint=suggest(name, columns, "columns"))
+        self.name = name
+
+
 def find_column(name: str, columns: Collection[str]) -> str:
     """The column that `name` means: itself, or the one that differs only in case or outer spaces."""
     if name in columns:
@@ -15,7 +21,7 @@ def find_column(name: str, columns: Collection[str]) -> str:
         return alike[0]
     if alike:
         raise SpecError(f"{name!r} could mean {' or '.join(map(repr, alike))}", hint="Spell it exactly.")
-    raise SpecError(f"there is no column {name!r}", hint=suggest(name, columns, "columns"))
+    raise NoSuchColumn(name, columns)
 
 
 def claim_name(wanted: str, taken: set[str]) -> str:

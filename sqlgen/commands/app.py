@@ -2,34 +2,71 @@
 
 import logging
 import sys
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from ..errors import SqlgenError
-from .convert import convert
 
-app = typer.Typer(
-    help="Data preparation as code: the same rows in DuckDB and on Athena.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(convert)
+# Each command, in the order of the help, and the module and name of its function or of its group's Typer.
+COMMANDS = {
+    "init": "project.init",
+    "run": "project.run",
+    "query": "project.query",
+    "generate": "project.generate",
+    "record": "project.record",
+    "recipe": "recipe.app",
+    "convert": "convert.convert",
+}
 
 
-@app.callback()
-def root() -> None:
-    pass
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("sqlgen", version("sqlgen-lake"))
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Data preparation as code: the same rows in DuckDB and on Athena."""
+
+
+def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in names:
+        module, attribute = COMMANDS[name].split(".")
+        command = getattr(import_module(f".{module}", __package__), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def main() -> None:
     log = logging.getLogger("sqlgen")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
+    # Typer takes milliseconds to build each command, so it builds only the one that is called.
+    called = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        app(prog_name="sqlgen")
+        build_app(called or COMMANDS)(prog_name="sqlgen")
     except SqlgenError as error:
+        from .output import printable
+
         for problem in error.problems:
-            print(f"error: {problem}", file=sys.stderr)
+            print("error:", "\n".join(map(printable, str(problem).split("\n"))), file=sys.stderr)
         sys.exit(error.exit_code)

@@ -1,42 +1,80 @@
 """From a recipe and its input's relation to the relation of its result."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any
 
-from ..errors import Problems, SpecError, located, suggest
+from ..errors import DataError, Problems, SpecError, located
+from ..names import NoSuchColumn
 from ..sql.expression import sql
 from ..sql.relation import Relation
 from .conditions import condition_test
 from .context import Context
-from .definition import Operation
 from .model import Recipe, RecipeStep
-from .operations import find_operation
 from .step import Step
+from .validation import UnknowableError, cannot_deploy, read_step
 
-_ALWAYS_IGNORED = {"functionStepType"}
+# Gets a step's number and the rows before and after it, and gives the rows to go on with.
+AfterStep = Callable[[int, Relation, Relation], Relation]
 
 
-def compile_recipe(recipe: Recipe, rows: Relation, context: Context) -> Relation:
-    for rows in compile_steps(recipe, rows, context):  # noqa: B007, B020
-        pass
+def compile_recipe(
+    recipe: Recipe, rows: Relation, context: Context, after_step: AfterStep = lambda _n, _before, after: after
+) -> Relation:
+    """A bad step is passed over, so that one SpecError holds the problems of all."""
+    problems, skipped, history = Problems(), _Skipped(), sha256()
+    portable: set[object] = set()
+    for number, written in enumerate(recipe.steps, 1):
+        history.update(json.dumps(written.to_plain(), sort_keys=True).encode())
+        try:
+            with located(recipe.place_of(number)):
+                result = _apply(number, written, rows, context, history.hexdigest()[:12], skipped)
+                rows = after_step(number, rows, result)
+        except UnknowableError:
+            skipped.steps.append(written)
+        except (SpecError, DataError) as error:
+            if isinstance(error, DataError) and not problems.found:
+                raise
+            if not (isinstance(error, NoSuchColumn) and skipped.may_have_made(error.name)):
+                problems.found += error.problems
+            skipped.steps.append(written)
+        else:
+            if context.dialect == "athena" and (reason := rows.athena_lacks(portable)):
+                with problems.collect(recipe.place_of(number)):
+                    raise cannot_deploy(reason)
+    problems.raise_if_any()
     return rows
 
 
-def compile_steps(recipe: Recipe, rows: Relation, context: Context) -> Iterator[Relation]:
-    """The rows after each step."""
-    history = sha256()
-    for number, written in enumerate(recipe.steps, 1):
-        history.update(repr(written).encode())
-        with located(f"{recipe.origin}, step {number} ({written.operation})"):
-            rows = _apply(number, written, rows, context, history.hexdigest()[:12])
-        yield rows
+@dataclass
+class _Skipped:
+    """The steps that were passed over. To miss a column of theirs is not a problem of its own."""
+
+    steps: list[RecipeStep] = field(default_factory=list)
+
+    def may_have_made(self, column: str) -> bool:
+        return any(_may_make(step, column.strip().casefold()) for step in self.steps)
 
 
-def _apply(number: int, written: RecipeStep, rows: Relation, context: Context, fingerprint: str) -> Relation:
-    operation = find_operation(written.operation)
-    rows = rows.named(f"{number}_{operation.name}")
-    step = Step(number, rows, _read_parameters(operation, written.parameters, rows), context, fingerprint)
+def _may_make(step: RecipeStep, column: str) -> bool:
+    if step.operation in ("PIVOT", "TRANSPOSE"):  # whose columns are named after values
+        return True
+    for key, text in step.parameters.items():
+        text = text.strip().casefold()
+        if not key.startswith("sourceColumn"):
+            if column == text or json.dumps(column, ensure_ascii=False) in text:
+                return True
+        elif column.startswith(tuple(name + mark for name in text.split('"') for mark in "_." if name)):
+            return True
+    return False
+
+
+def _apply(
+    number: int, written: RecipeStep, rows: Relation, context: Context, fingerprint: str, skipped: _Skipped
+) -> Relation:
+    operation, parameters = read_step(written, rows, context.dialect, skipped.may_have_made)
+    step = Step(number, rows.named(f"{number}_{operation.name}"), parameters, context, fingerprint)
     for condition in written.conditions:
         test = condition_test(step, condition)
         step.matching = test if step.matching is None else sql("a AND b", a=step.matching, b=test)
@@ -46,26 +84,3 @@ def _apply(number: int, written: RecipeStep, rows: Relation, context: Context, f
             "it works on whole columns, so it cannot carry conditions", hint="Filter in a step before it."
         )
     return result
-
-
-def _read_parameters(operation: Operation, given: Mapping[str, str], rows: Relation) -> dict[str, Any]:
-    problems = Problems()
-    for name, text in given.items():
-        if name not in operation.parameters and name not in _ALWAYS_IGNORED and text not in ("", "NaN"):
-            problems.add(
-                f"there is no parameter {name!r}", hint=suggest(name, operation.parameters, "parameters")
-            )
-    values = {}
-    for name, parameter in operation.parameters.items():
-        text = given.get(name)
-        values[name] = parameter.default
-        if text is None or (text in ("", "NaN") and not parameter.takes_empty):
-            if parameter.required:
-                problems.add(f"the parameter {name} is missing")
-            continue
-        try:
-            values[name] = parameter.read(text, rows)
-        except SpecError as error:
-            problems.add(f"{name}: {error.problems[0].message}", hint=error.problems[0].hint)
-    problems.raise_if_any()
-    return values

@@ -1,12 +1,13 @@
-"""ConditionExpressions. A test of a null cell is neither true nor false, except IS_MISSING and IS_INVALID."""
+"""ConditionExpressions. A test of a null cell is neither true nor false, unless it asks about validity."""
 
 import json
+import re
 from typing import Any
 
 from ..documents import parse_json
 from ..errors import SpecError, suggest
-from ..sql.expression import Expr, literal, sql
-from ..sql.types import BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR
+from ..sql.expression import Expr, Literal, literal, sql
+from ..sql.types import BOOLEAN, TIMESTAMP, VARCHAR
 from .model import Condition
 from .parameters import read_list, read_number
 from .step import Step
@@ -18,23 +19,40 @@ _TEXT_TESTS = {
     "STARTS_WITH": "starts_with(x, v)",
     "ENDS_WITH": "ends_with(x, v)",
 }
-_NEGATIONS = {"IS_NOT": "IS", "IS_NOT_BETWEEN": "IS_BETWEEN", **{f"NOT_{name}": name for name in _TEXT_TESTS}}
-CONDITIONS = ("IS", "IS_BETWEEN", *_TEXT_TESTS, *_NEGATIONS, *_COMPARISONS, "IS_INVALID", "IS_MISSING")
+_NEGATIONS = {
+    "IS_NOT": "IS",
+    "IS_NOT_BETWEEN": "IS_BETWEEN",
+    **{f"NOT_{name}": name for name in _TEXT_TESTS},
+}
+_WITHOUT_VALUE = ("IS_MISSING", "IS_INVALID", "IS_VALID")
+CONDITIONS = ("IS", "IS_BETWEEN", *_TEXT_TESTS, *_NEGATIONS, *_COMPARISONS, *_WITHOUT_VALUE)
 
 
-def condition_test(step: Step, condition: Condition) -> Expr:
-    name, cell = condition.name.strip().upper(), step.rows[condition.column]
+def check_condition(condition: Condition) -> str:
+    """What can be checked without the columns. Gives the condition's proper name."""
+    name = condition.name.strip().upper()
     if name not in CONDITIONS:
         raise SpecError(
             f"there is no condition {condition.name!r}", hint=suggest(name, CONDITIONS, "conditions")
         )
+    if condition.value is None and name not in _WITHOUT_VALUE:
+        raise SpecError(f"the condition {name} needs a Value")
+    if name.endswith("BETWEEN"):
+        _range(condition.value or "")
+    return name
+
+
+def condition_test(step: Step, condition: Condition) -> Expr:
+    name, cell, value = check_condition(condition), step.rows[condition.column], condition.value or ""
     if name == "IS_MISSING":
         return is_missing(cell)
-    if condition.value is None:
-        raise SpecError(f"the condition {name} needs a Value")
+    if name in _WITHOUT_VALUE:
+        invalid = step.is_invalid(cell, type_named(value) if value else cell.type)
+        return invalid if name == "IS_INVALID" else sql("NOT (a OR b)", a=is_missing(cell), b=invalid)
+    cell = cell if cell.type.is_number or cell.type.is_temporal or cell.type == BOOLEAN else as_text(cell)
     if name in _NEGATIONS:
-        return sql("NOT test", test=_test(step, _NEGATIONS[name], cell, condition.value))
-    return _test(step, name, cell, condition.value)
+        return sql("NOT test", test=_test(step, _NEGATIONS[name], cell, value))
+    return _test(step, name, cell, value)
 
 
 def _test(step: Step, name: str, cell: Expr, value: str) -> Expr:
@@ -42,34 +60,58 @@ def _test(step: Step, name: str, cell: Expr, value: str) -> Expr:
         return sql(_TEXT_TESTS[name], x=as_text(cell), v=value)
     if name in _COMPARISONS:
         return _compare(step, cell, _COMPARISONS[name], value)
-    if name == "IS_INVALID":
-        return step.is_invalid(cell, type_named(value))
     if name == "IS":
-        choices = [_text(item) for item in read_list(value)] if value.lstrip().startswith("[") else [value]
-        cell = as_text(cell) if cell.type.children else cell
-        return sql("x IN (choices)", x=cell, choices=[comparable(step, cell, choice) for choice in choices])
-    ends = parse_json(value)
-    ends = {key.replace("_", "").lower(): end for key, end in ends.items()} if isinstance(ends, dict) else {}
+        return _is_one_of(step, cell, _choices(value))
+    low, high = _range(value)
+    return sql("a AND b", a=_compare(step, cell, ">=", low), b=_compare(step, cell, "<=", high))
+
+
+def _choices(value: str) -> list[Any]:
+    try:
+        return read_list(value)
+    except SpecError:
+        if re.match(r'\s*\[\s*["\']', value):  # it was meant as a list, unlike [TEST]
+            raise
+        return [value]
+
+
+def _is_one_of(step: Step, cell: Expr, choices: list[Any]) -> Expr:
+    """A choice of another type equals no cell: "NA" is in one day's file, and not in the next."""
+    texts = [_text(choice) for choice in choices if choice is not None]
+    values = [comparable(step, cell, text) for text in texts if _is_number(text) or not cell.type.is_number]
+    if all(isinstance(value, Literal) for value in values):
+        test = sql("x IN (choices)", x=cell, choices=values)
+    else:
+        equal = [sql("nullif(x = v, FALSE)", x=cell, v=value) for value in values]
+        test = sql("IF(x IS NOT NULL, coalesce(equal, FALSE))", x=cell, equal=equal)
+    return sql("x IS NULL OR test", x=cell, test=test) if None in choices else test
+
+
+def _range(value: str) -> tuple[str, str]:
+    ends = parse_json(value) if value.lstrip().startswith("{") else {}
+    ends = {key.replace("_", "").lower(): end for key, end in ends.items()}
     if set(ends) != {"greaterthanequal", "lessthanequal"}:
         raise SpecError(
             f"{value!r} is not a range", hint='Write {"greaterThanEqual": "1", "lessThanEqual": "9"}.'
         )
-    low, high = _text(ends["greaterthanequal"]), _text(ends["lessthanequal"])
-    return sql("a AND b", a=_compare(step, cell, ">=", low), b=_compare(step, cell, "<=", high))
+    return _text(ends["greaterthanequal"]), _text(ends["lessthanequal"])
 
 
 def _compare(step: Step, cell: Expr, symbol: str, value: str) -> Expr:
     """Text is compared as a number with a number, so that 900 is less than 1800."""
     if cell.type == VARCHAR and _is_number(value):
         cell = as_number(cell)
-    return sql(f"x {symbol} v", x=cell, v=comparable(step, cell, value))
+    bound = comparable(step, cell, value)
+    if not isinstance(bound, Literal):
+        problem = f"step {step.number}: the condition's value {value!r} is not a {cell.type}"
+        bound = sql("coalesce(v, fail(problem))", v=bound, problem=problem)
+    return sql(f"x {symbol} v", x=cell, v=bound)
 
 
 def comparable(step: Step, cell: Expr, value: str) -> Expr:
     """The value, in a type that the cell can be compared with."""
     if cell.type.is_number:
-        number = read_number(value)
-        return literal(number, DOUBLE if cell.type.is_float else None)
+        return literal(read_number(value), cell.type if cell.type.is_float else None)
     if cell.type == BOOLEAN:
         return convert(literal(value), BOOLEAN)
     return step.convert(literal(value), TIMESTAMP) if cell.type.is_temporal else literal(value)

@@ -1,27 +1,35 @@
 """What compiling a recipe may ask of the world outside it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from shlex import quote
 from typing import Any
 
 from ..engines.base import Engine
-from ..errors import SpecError
+from ..errors import SpecError, suggest
+from ..sql.quoting import Dialect
 from ..sql.relation import Relation
 
 
-def _no_input(name: str, _location: str | None) -> Relation:
-    raise SpecError(
-        f"the recipe reads a second data set, {name!r}", hint=f"Give its data with --with {name}=PATH."
-    )
+def missing_input(name: str, location: str | None, given: Collection[str] = ()) -> SpecError:
+    hints = [
+        f"Give its data with --with {quote(f'{name}=PATH')}.",
+        f"DataBrew read it from {location}." if location else "",
+        suggest(name, given, "names given") if given else "",
+    ]
+    return SpecError(f"the recipe reads a second data set, {name!r}", hint=" ".join(filter(None, hints)))
+
+
+def _no_input(name: str, location: str | None) -> Relation:
+    raise missing_input(name, location)
 
 
 @dataclass
 class Context:
     engine: Engine | None = None  # holds the rows; without it, only recorded `facts` are known
     facts: dict[str, Any] = field(default_factory=dict)  # what steps learnt from the data, as plain JSON
-    second_input: Callable[[str, str | None], Relation] = (
-        _no_input  # by name and by the recipe's s3:// location
-    )
+    second_input: Callable[[str, str | None], Relation] = _no_input  # by name and s3:// location
     seed: int | None = None
     date_order: str | None = None  # as ReadOptions.date_order
     aws_profile: str | None = None
+    dialect: Dialect = "duckdb"  # for "athena", a step that cannot be deployed is an error that names it

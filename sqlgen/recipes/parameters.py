@@ -49,7 +49,9 @@ def whole_number(least: int = -(2**63) + 1, most: int = 2**63 - 1) -> Parameter:
 
 def read_number(text: str) -> int | float:
     try:
-        number = int(text) if text.strip().lstrip("+-").isdecimal() and len(text) < 19 else float(text)
+        number = float(text)
+        if text.strip().lstrip("+-").isdecimal() and abs(int(text)) < 2**63:
+            number = int(text)
     except ValueError:
         number = math.nan
     if not math.isfinite(number) or "_" in text:
@@ -65,10 +67,9 @@ def read_list(text: str) -> list[Any]:
 
 
 def _read_columns(text: str, rows: Relation) -> list[str]:
-    names = [rows.name_of(str(name)) for name in read_list(text)]
-    if not names:
+    if not (names := read_list(text)):
         raise SpecError("the list of columns is empty")
-    return names
+    return [rows.name_of(str(name)) for name in names]
 
 
 def _read_pattern(text: str, _: Relation) -> str:

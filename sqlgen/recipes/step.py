@@ -59,9 +59,9 @@ class Step:
         return self.rows.with_columns(values)
 
     def add(self, value: Expr) -> Relation:
-        """Put `targetColumn` right after the step's last source column, or at the end if it has none."""
-        sources = [self.parameters.get(key) for key in ("sourceColumn", "sourceColumn1", "sourceColumn2")]
-        named = {*sources, *(self.parameters.get("sourceColumns") or ())}
+        """Put `targetColumn` after the first operand or the last of `sourceColumns`; without any, at the end."""
+        sources = (self.parameters.get(key) for key in ("sourceColumn", "sourceColumn1", "sourceColumn2"))
+        named = {next(filter(None, sources), None), *(self.parameters.get("sourceColumns") or ())}
         after = next((name for name in reversed(list(self.rows.columns)) if name in named), None)
         return self.add_all({self["targetColumn"]: value}, after=after)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .expression import Expr, Raw
+from .expression import Apply, Expr, Raw
 from .quoting import Dialect
 from .types import Type
 
@@ -80,3 +80,19 @@ class Query:
     group_keys: int | None = None  # how many leading columns are keys, if rows are grouped
     limit: int | None = None
     name: str = "rows"
+
+
+def athena_lacks(query: Query, seen: set[object]) -> str | None:
+    reason = None
+    pending: list[Query | Expr] = [query]
+    while pending:
+        if (part := pending.pop()) in seen:
+            continue
+        seen.add(part)
+        if isinstance(part, Query):
+            pending += (*part.source.inputs, *part.columns.values(), *part.filters)
+            pending += (key.value for key in part.order)
+        else:
+            pending += [part.ways["athena"]] if isinstance(part, PerEngine) else part.args
+            reason = reason or (part.shape.athena_lacks if isinstance(part, Apply) else None)
+    return reason

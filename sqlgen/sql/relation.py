@@ -8,7 +8,7 @@ from ..errors import SpecError
 from ..names import claim_name, find_column
 from .expression import Expr, column, literal, render, sql
 from .layout import render_query
-from .plan import PerEngine, Position, Query, SortKey, Source, Total, Window
+from .plan import PerEngine, Position, Query, SortKey, Source, Total, Window, athena_lacks
 from .quoting import Dialect, TableName, quote_name
 from .types import BIGINT, BOOLEAN, UNKNOWN, Schema, Type, common_type
 
@@ -84,6 +84,10 @@ class Relation:
         """One SELECT to run right away. In DuckDB, whole-column values are fetched now and written in."""
         query = self._query(self.columns, ordered=ordered)
         return render_query(query, engine.dialect, lambda statement: engine.query(statement).rows[0])
+
+    def athena_lacks(self, seen: set[object]) -> str | None:
+        """Why Athena cannot compute these rows. Parts in `seen` are passed over, and the others join it."""
+        return athena_lacks(self._query(self.columns, ordered=True), seen)
 
     # Steps that keep the rows
 
@@ -166,7 +170,8 @@ class Relation:
         rank = self.over(sql("row_number() - 1"), order_by=[SortKey(number)])
         wanted = self.over(sql("(count(x) - 1) * share", x=number, share=float(share)))
         between = sql(
-            "max(IF(rank = floor(h), x)) + (max(IF(rank = ceil(h), x)) - max(IF(rank = floor(h), x))) * max(h - floor(h))",
+            "max(IF(rank = floor(h), x)) + (max(IF(rank = ceil(h), x)) - max(IF(rank = floor(h), x))) * "
+            "max(h - floor(h))",
             x=number,
             rank=rank,
             h=wanted,

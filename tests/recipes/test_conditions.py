@@ -1,9 +1,13 @@
 from datetime import date
 
-from recipe_support import Case, check, each, step
+import pytest
+from recipe_support import Case, check, each, run_steps, step
+
+from sqlgen import DataError
 
 NUMBERS = {"n": [900, 1800, 2000, None]}
 WORDS = {"w": ["[TEST] é", "café", "", None]}
+DAYS = {"d": [date(2024, 1, 1), date(2024, 6, 1), None]}
 
 
 def removing(given, condition, value, kept):
@@ -32,9 +36,25 @@ CASES = [
     removing({"t": ["900", "2000", "x"]}, "LESS_THAN", "1800", ["2000", "x"]),
     removing({"t": ["1", "1.5", "x", "", None]}, "IS_INVALID", "int", ["1", "", None]),
     removing({"d": [date(2024, 1, 1), date(2024, 6, 1)]}, "LESS_THAN", "2024-03-01", [date(2024, 6, 1)]),
+    removing({"t": ["1", "x", "", None]}, "IS_VALID", "int", ["x", "", None]),
+    removing(NUMBERS, "IS", '["NA", "900", null]', [1800, 2000]),
+    removing(WORDS, "IS", "[TEST] é", ["café", "", None]),
+    removing({"id": [2**62, 2**62 + 1]}, "IS", f'["{2**62 + 1}"]', [2**62]),
+    removing(DAYS, "IS_NOT", '["2024-01-01", "unknown"]', [date(2024, 1, 1), None]),
+    removing({"b": [True, False, None]}, "IS", '["TRUE"]', [False, None]),
+    Case(
+        step("REMOVE_VALUES", [("GREATER_THAN", "n", "1000"), ("CONTAINS", "w", "é")]),
+        NUMBERS | WORDS,
+        {"n": [900, 2000, None], "w": ["[TEST] é", "", None]},
+    ),
 ]
 
 
 @each(CASES)
 def test_conditions(engine, case):
     check(engine, case)
+
+
+def test_a_bound_that_is_no_date_is_an_error(engine):
+    with pytest.raises(DataError, match="'soon' is not a date"):
+        run_steps(engine, [step("REMOVE_VALUES", [("LESS_THAN", "d", "soon")])], DAYS)

@@ -8,6 +8,22 @@ from pkgutil import iter_modules
 from ...errors import SpecError, suggest
 from ..definition import OPERATIONS, Operation
 
+CONSOLE_ONLY = ("GET_ACTION_RESULT", "GET_STEP_DATAFRAME")
+
+# Names that articles about DataBrew use, and DataBrew does not have.
+_MEANT = {
+    "DROP_NULLS REMOVE_NULLS DROP_MISSING DELETE_MISSING": "REMOVE_MISSING",
+    "DELETE_COLUMN DELETE_COLUMNS DROP_COLUMN DROP_COLUMNS REMOVE_COLUMN DROP": "DELETE",
+    "FILL_WITH_VALUE FILL_MISSING FILL_MISSING_VALUES FILL_NULLS FILL_NULL": "FILL_WITH_CUSTOM",
+    "FILL_WITH_MEAN": "FILL_WITH_AVERAGE",
+    "TRIM_WHITESPACE TRIM STRIP": "REMOVE_COMBINED",
+    "CAST_COLUMN_TYPE CAST CHANGE_TYPE CHANGE_COLUMN_TYPE CONVERT_DATA_TYPE": "CHANGE_DATA_TYPE",
+    "FILTER FILTER_ROWS DELETE_ROWS REMOVE_ROWS": "REMOVE_VALUES",
+    "DROP_DUPLICATES DEDUPLICATE REMOVE_DUPLICATE_ROWS": "DELETE_DUPLICATE_ROWS",
+    "RENAME_COLUMN": "RENAME",
+    "AGGREGATE": "GROUP_BY",
+}
+
 
 @cache
 def all_operations() -> Mapping[str, Operation]:
@@ -16,11 +32,17 @@ def all_operations() -> Mapping[str, Operation]:
     return OPERATIONS
 
 
-def find_operation(name: str) -> Operation:
-    operations = all_operations()
-    if name.strip().upper() not in operations:
-        nearest = suggest(name, operations).partition("The choices")[0]
+def find_operation(written: str) -> Operation:
+    operations, name = all_operations(), written.strip().upper()
+    if name in operations:
+        return operations[name]
+    if name in CONSOLE_ONLY:
         raise SpecError(
-            f"there is no operation {name!r}", hint=f"{nearest}`sqlgen recipe actions` lists them."
+            f"{name} exists only in DataBrew's console, and changes no data",
+            hint="Remove the step. `sqlgen recipe preview --step N` shows the rows at a step.",
         )
-    return operations[name.strip().upper()]
+    meant = next((f"Did you mean {real!r}? " for names, real in _MEANT.items() if name in names.split()), "")
+    nearest = meant or suggest(name, operations).partition("The choices")[0]
+    raise SpecError(
+        f"there is no operation {written!r}", hint=f"{nearest}`sqlgen recipe actions` lists them."
+    )

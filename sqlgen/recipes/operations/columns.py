@@ -19,8 +19,9 @@ _ON_FAILURE = one_of("REPLACE_WITH_NULL").optional()
 
 @operation(
     "CHANGE_DATA_TYPE",
-    "Converts a column in place. What does not convert becomes null, and its row stays. A whole type cuts the "
-    "fraction off (`1.5` gives 1), text with thousands separators is not a number, and `decimal` is decimal(38,18).",
+    "Converts a column in place. What does not convert becomes null, and its row stays. A whole type cuts "
+    "the fraction off (`1.5` gives 1), text with thousands separators is not a number, and `decimal` is "
+    "decimal(38,18).",
     sourceColumn=COLUMN,
     columnDataType=_TYPE,
     replaceType=_ON_FAILURE,

@@ -18,10 +18,10 @@ _KEYS = ("sourceColumn", "ordering", "nullsOrdering", "customOrder", "isCustomOr
 
 @operation(
     "SORT",
-    "Orders rows by one or more keys, each with `sourceColumn`, `ordering` (ASCENDING, DESCENDING), `nullsOrdering` "
-    "(NULLS_TOP, NULLS_BOTTOM), `customOrder` and `isCustomOrderCaseSensitive`. Ties keep their order, and text sorts "
-    "by code point. Unless told otherwise, nulls come first when ascending and last when descending. Values that "
-    "`customOrder` does not list follow those it does, in their own order.",
+    "Orders rows by one or more keys, each with `sourceColumn`, `ordering` (ASCENDING, DESCENDING), "
+    "`nullsOrdering` (NULLS_TOP, NULLS_BOTTOM), `customOrder` and `isCustomOrderCaseSensitive`. Ties keep "
+    "their order, and text sorts by code point. Unless told otherwise, nulls come first when ascending and "
+    "last when descending. Values that `customOrder` does not list follow those it does, in their own order.",
     expressions=LIST,
 )
 def sort(step: Step) -> Relation:

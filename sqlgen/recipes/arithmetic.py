@@ -1,0 +1,77 @@
+"""Arithmetic that never fails: text is read as a double, and what has no result is NULL."""
+
+from decimal import Decimal
+
+from ..sql.expression import Expr, Literal, literal, sql
+from ..sql.types import BIGINT, DOUBLE, as_decimal
+from .values import as_number, convert
+
+_MOST_DIGITS = 38
+
+
+def add(left: Expr, right: Expr) -> Expr:
+    return _combine(left, "+", right)
+
+
+def subtract(left: Expr, right: Expr) -> Expr:
+    return _combine(left, "-", right)
+
+
+def multiply(left: Expr, right: Expr) -> Expr:
+    return _combine(left, "*", right)
+
+
+def divide(left: Expr, right: Expr) -> Expr:
+    return sql("a / b", a=as_double(left), b=_not_zero(as_double(right)))
+
+
+def remainder(left: Expr, right: Expr) -> Expr:
+    """It has the sign of `left`."""
+    left, right = _operands(left, right)
+    if right.type.is_integer:  # in DuckDB, the smallest bigint % -1 overflows
+        right = sql("IF(b = -1, 1, b)", b=right)
+    elif left.type.name == "decimal" or right.type.name == "decimal":
+        return sql("try(a % b)", a=left, b=_not_zero(right))
+    return sql("a % b", a=left, b=_not_zero(right))
+
+
+def as_double(value: Expr) -> Expr:
+    return convert(value, DOUBLE)
+
+
+def widened(value: Expr) -> Expr:
+    """As a bigint, a decimal or a double."""
+    number = as_number(value)
+    if number.type.is_integer:
+        return literal(number.value, BIGINT) if isinstance(number, Literal) else convert(number, BIGINT)
+    return as_double(number) if number.type.is_float else number
+
+
+def _combine(left: Expr, symbol: str, right: Expr) -> Expr:
+    always_fits = all(value.type.is_integer and value.type != BIGINT for value in (left, right))
+    left, right = _operands(left, right)
+    if symbol == "*" and "decimal" in (left.type.name, right.type.name):
+        digits = as_decimal(left.type).precision + as_decimal(right.type).precision
+        if digits > _MOST_DIGITS and left.type.scale and right.type.scale:
+            left, right = as_double(left), as_double(right)
+    template = f"a {symbol} b"
+    return sql(template if always_fits or left.type.is_float else f"try({template})", a=left, b=right)
+
+
+def _operands(left: Expr, right: Expr) -> tuple[Expr, Expr]:
+    left, right = widened(_exact_beside(left, right)), widened(_exact_beside(right, left))
+    return (as_double(left), as_double(right)) if DOUBLE in (left.type, right.type) else (left, right)
+
+
+def _exact_beside(value: Expr, other: Expr) -> Expr:
+    """A constant such as 0.1 does not turn a column of decimals into doubles."""
+    is_fraction = (
+        isinstance(value, Literal) and isinstance(value.value, float) and "e" not in repr(value.value)
+    )
+    if is_fraction and isinstance(value, Literal) and other.type.name == "decimal":
+        return literal(Decimal(repr(value.value)))
+    return value
+
+
+def _not_zero(value: Expr) -> Expr:
+    return value if isinstance(value, Literal) and value.value else sql("nullif(x, 0)", x=value)

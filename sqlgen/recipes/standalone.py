@@ -1,0 +1,73 @@
+"""A recipe as one SELECT that runs without sqlgen, over tables whose columns the local inputs describe."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from ..errors import SpecError, located, suggest
+from ..io.casts import apply_types
+from ..sql.athena_rules import check_statement
+from ..sql.python_functions import needs_python
+from ..sql.quoting import Dialect, TableName, quote_name
+from ..sql.relation import Relation
+from .compiler import compile_recipe
+from .job import Job, as_on, sorted_by
+
+log = logging.getLogger("sqlgen")
+
+
+@dataclass(frozen=True)
+class Tables:
+    """Where the SELECT finds its inputs."""
+
+    main: str | None = None
+    others: Mapping[str, str] = field(default_factory=dict)
+    typed: bool = False  # they have the inferred types already, though the local files are text
+    order_by: Sequence[str] = ()
+
+
+def standalone_sql(job: Job, dialect: Dialect, tables: Tables) -> str:
+    for name in tables.others.keys() - job.others.keys():
+        raise SpecError(
+            f"--with-table names {name!r}, which has no --with to supply its columns",
+            hint=suggest(name, job.others, "names given"),
+        )
+    # The local rows answer what the steps ask of the data, and the tables then get the same answers.
+    _, context = job.compile(tables.order_by, dialect)
+    opened = {name: _table(job, name, dialect, tables) for name in job.opened}
+    context = replace(context, engine=None, second_input=lambda *key: opened[job.given_as(*key)])
+    result = compile_recipe(job.recipe, sorted_by(opened[None], tables.order_by), context)
+    with located(job.recipe.origin):
+        select = result.sql(dialect)
+        if dialect == "athena":
+            check_statement(select)
+    if needs_python(select):
+        log.warning("This SQL calls functions that sqlgen lends to DuckDB, so no other client can run it.")
+    return select
+
+
+def _table(job: Job, name: str | None, dialect: Dialect, tables: Tables) -> Relation:
+    data = job.data(name)
+    stored = data if tables.typed or not data.text_types else job.read(name, infer_types=False)
+    table = tables.main if name is None else tables.others.get(name)
+    if table is None and dialect == "duckdb" and stored.durable:
+        rows = stored.relation
+    else:
+        if table is None:
+            table = _default_name(
+                name or (data.files[0] if data.files else "input"), tables.main, is_file=not name
+            )
+            log.info(
+                "The SQL reads the table %s. %s names another.", table, "--with-table" if name else "--table"
+            )
+        table_sql = TableName.parse(table).sql if "." in table else quote_name(table)
+        rows = as_on(dialect, Relation.scan(table_sql, stored.schema, ["row_number() OVER ()"]))
+    return rows if tables.typed else apply_types(rows, data.text_types)
+
+
+def _default_name(name: str, beside: str | None, *, is_file: bool) -> str:
+    stem = PurePosixPath(name).name.partition(".")[0] if is_file else name
+    database, dot, _ = (beside or "").rpartition(".")
+    return database + dot + (re.sub(r"[^a-z0-9]+", "_", stem.lower()).strip("_") or "input")

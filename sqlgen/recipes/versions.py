@@ -1,0 +1,150 @@
+"""Published versions: numbered files beside the recipe, each in the shape of DataBrew's describe-recipe."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from difflib import SequenceMatcher
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from ..documents import load_data
+from ..errors import DataError, SpecError
+from .loader import FORMAT, FORMAT_KEY, parse_recipe
+from .model import Recipe, RecipeStep
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    description: str
+    published: str  # in UTC, as ISO 8601
+    recipe: Recipe
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The versions of one recipe."""
+
+    folder: Path
+
+    @classmethod
+    def beside(cls, recipe: Path, name: str | None) -> "Shelf":
+        parts = [recipe.stem, *([re.sub(r"[^\w-]", "_", name)] if name else []), "versions"]
+        return cls(recipe.parent / ".".join(parts))
+
+    def numbers(self) -> list[int]:
+        stems = (file.stem for file in self.folder.glob("*.json"))
+        return sorted(int(stem) for stem in stems if re.fullmatch(r"[1-9][0-9]*", stem))
+
+    def read(self, wanted: int | str) -> Version:
+        """`wanted` is a number, DataBrew's spelling of it (2.0), or `latest`."""
+        numbers, text = self.numbers(), str(wanted).lower().removesuffix(".0")
+        if not numbers:
+            raise SpecError(
+                "no version is published", where=str(self.folder), hint="Run `sqlgen recipe publish` first."
+            )
+        if text in ("latest", "latest_published"):
+            text = str(numbers[-1])
+        if text not in map(str, numbers):
+            listed = ", ".join(map(str, numbers))
+            raise SpecError(
+                f"there is no version {wanted}", where=str(self.folder), hint=f"There are: {listed}."
+            )
+        path = self.folder / f"{text}.json"
+        document = load_data(path)
+        recipe = parse_recipe(document, str(path))
+        if not isinstance(document, dict) or document.get("StepsSha256") != _digest(recipe):
+            raise SpecError(
+                "this version was edited after it was published",
+                where=str(path),
+                hint="Restore the file, and publish the change as a new version.",
+            )
+        return Version(
+            int(text), str(document.get("Description", "")), str(document.get("PublishedDate", "")), recipe
+        )
+
+    def add(self, recipe: Recipe, description: str) -> Version:
+        published = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        try:
+            self.folder.mkdir(exist_ok=True)
+            while True:
+                number = max(self.numbers(), default=0) + 1
+                document = {
+                    FORMAT_KEY: FORMAT,
+                    "Name": self.folder.stem,
+                    "RecipeVersion": f"{number}.0",
+                    "Description": description,
+                    "PublishedDate": published,
+                    "StepsSha256": _digest(recipe),
+                    "Steps": [step.to_plain() for step in recipe.steps],
+                }
+                if _create(
+                    self.folder / f"{number}.json", json.dumps(document, indent=2, ensure_ascii=False)
+                ):
+                    return self.read(number)
+        except OSError as error:
+            raise DataError(f"cannot write: {error.strerror}", where=str(self.folder)) from None
+
+
+def _create(path: Path, text: str) -> bool:
+    """Whole, read-only, and never over a file that someone else has just published."""
+    with NamedTemporaryFile(dir=path.parent, prefix=".sqlgen-") as file:
+        file.write(f"{text}\n".encode(errors="backslashreplace"))
+        file.flush()
+        try:
+            os.link(file.name, path)
+        except FileExistsError:
+            return False
+    path.chmod(0o444)
+    return True
+
+
+def _digest(recipe: Recipe) -> str:
+    return sha256(json.dumps([step.to_plain() for step in recipe.steps], sort_keys=True).encode()).hexdigest()
+
+
+def differences(old: Recipe, new: Recipe) -> Iterator[str]:
+    """Lines for the steps removed (-), added (+) and changed (~). The spelling of the files plays no part."""
+    before, after = ([_settings(step) for step in recipe.steps] for recipe in (old, new))
+    keys = ([(step.operation, *_settings(step).items()) for step in recipe.steps] for recipe in (old, new))
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+        if tag == "equal":
+            continue
+        names = (
+            [s.operation for s in steps] for steps in (old.steps[start:end], new.steps[new_start:new_end])
+        )
+        for kind, *span in SequenceMatcher(None, *names, autojunk=False).get_opcodes():
+            gone, come = (
+                range(start + span[0], start + span[1]),
+                range(new_start + span[2], new_start + span[3]),
+            )
+            if kind != "equal":
+                yield from (_line("-", index, old.steps[index]) for index in gone)
+                yield from (_line("+", index, new.steps[index]) for index in come)
+                continue
+            for was, now in zip(gone, come, strict=True):
+                yield f"~ step {now + 1} {new.steps[now].operation}" + f" (was step {was + 1})" * (was != now)
+                for key in before[was] | after[now]:
+                    if (first := before[was].get(key, "(not set)")) != (
+                        second := after[now].get(key, "(not set)")
+                    ):
+                        yield f"    {key}: {first} -> {second}"
+
+
+def _settings(step: RecipeStep) -> dict[str, str]:
+    settings = {key: repr(text) for key, text in sorted(step.parameters.items())}
+    if step.conditions:
+        settings["where"] = " and ".join(
+            f"{test.column!r} {test.name}" + ("" if test.value is None else f" {test.value!r}")
+            for test in step.conditions
+        )
+    return settings
+
+
+def _line(sign: str, index: int, step: RecipeStep) -> str:
+    settings = ", ".join(f"{key}: {text}" for key, text in _settings(step).items())
+    return f"{sign} step {index + 1} {step.operation} {settings}".rstrip()
