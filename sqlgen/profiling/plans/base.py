@@ -1,0 +1,63 @@
+"""What a plan does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ...engines.base import Engine
+from ...sql.expression import Expr, sql
+from ...sql.relation import Relation
+from ...sql.types import VARCHAR
+from ..series import Series, as_double
+
+if TYPE_CHECKING:
+    from ...entities.detection import Detector
+
+Signature = tuple[int | None, int, int]  # with its rows and its distinct values
+
+
+@dataclass(frozen=True)
+class AcrossColumns:
+    rows: int
+    duplicates: int | None  # rows that repeat an earlier one
+    correlations: dict[tuple[int, int], float | None]  # for each pair of places, the lower one first
+
+
+class Plan(ABC):
+    """Build expressions on the plan's own `rows`, which may be a copy of those it was given."""
+
+    def __init__(self, engine: Engine, rows: Relation) -> None:
+        self.engine, self.rows = engine, rows
+
+    @abstractmethod
+    def signatures(self, detectors: Mapping[str, "Detector"]) -> dict[str, list[Signature]]:
+        """What each column's detector makes of its values."""
+
+    @abstractmethod
+    def measure(self, series: Sequence[Series]) -> None:
+        """Fill in what each series needs."""
+
+    @abstractmethod
+    def across(
+        self, correlated: Sequence[str], duplicates_in: Sequence[str], distinct: Mapping[str, int]
+    ) -> AcrossColumns:
+        """`distinct` has the numbers of distinct values that are known, for a plan that can use them."""
+
+    def close(self) -> None:  # noqa: B027
+        """Remove what the plan has made."""
+
+    def select(self, columns: Mapping[str, Expr]) -> str:
+        return self.rows.select(columns).sql_for(self.engine, ordered=False)
+
+    def searched(self, name: str) -> Expr:
+        """A column as detectors see it: NULL where it is missing."""
+        column = self.rows.columns[name]
+        if column.type.children:
+            return sql("to_text(x)", x=column)
+        return sql("nullif(x, '')", x=column) if column.type == VARCHAR else column
+
+    def finite(self, name: str) -> Expr:
+        """A column as it is correlated: each pair is taken over the rows where both have a finite number."""
+        column = self.rows.columns[name]
+        return sql("IF(is_finite(x), x)", x=as_double(column)) if column.type.is_float else as_double(column)

@@ -1,0 +1,119 @@
+"""For Athena and Trino: a statement each for PII, for the columns, and across them. Each reads a column once.
+
+The first two are split, by columns, only where they would pass Athena's limits.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from ...sql.athena_rules import MAX_STATEMENT_BYTES
+from ...sql.expression import Expr, Raw, render, sql
+from ...sql.types import Schema
+from ..measures import SLOTS
+from ..series import Series
+from . import windowed
+from .base import AcrossColumns, Plan, Signature
+
+if TYPE_CHECKING:
+    from ...entities.detection import Detector
+
+Item = TypeVar("Item")
+
+_MOST_SERIES = 250  # Athena takes 254 items in an array
+
+
+class RemotePlan(Plan):
+    def signatures(self, detectors: Mapping[str, "Detector"]) -> dict[str, list[Signature]]:
+        def statement(names: Sequence[str]) -> str:
+            values = [self.searched(name) for name in names]
+            slots = {type_: f"v{index}" for index, type_ in enumerate(dict.fromkeys(v.type for v in values))}
+            places: dict[str, list[str]] = defaultdict(list)  # most columns of a type share their SQL
+            for place, (name, value) in enumerate(zip(names, values, strict=True)):
+                signature = detectors[name].signature(Raw(slots[value.type], value.type))
+                places[render(signature, "athena")].append(str(place))
+            branches = "".join(
+                f"\n  WHEN series IN ({', '.join(at)}) THEN {text}" for text, at in places.items()
+            )
+            counts = self._counts(values, {name: type_ for type_, name in slots.items()})
+            is_present = " OR ".join(f"{name} IS NOT NULL" for name in slots.values())
+            return (
+                f"SELECT series, CASE{branches} END, sum(n), count(*)\n"
+                f"FROM ({counts}) AS counts\nWHERE {is_present}\nGROUP BY 1, 2"
+            )
+
+        found: dict[str, list[Signature]] = {name: [] for name in detectors}
+        for names, text in _batches(list(detectors), statement):
+            for place, signature, rows, values in self.engine.query(text).rows:
+                found[names[place]].append((signature, rows, values))
+        return found
+
+    def measure(self, series: Sequence[Series]) -> None:
+        def statement(columns: Sequence[list[Series]]) -> str:
+            batch = [one for column in columns for one in column]
+            return windowed.statement("athena", self._counts([one.value for one in batch], SLOTS), batch)
+
+        by_column: dict[Series, list[Series]] = defaultdict(list)  # text stays with its lengths
+        for one in series:
+            by_column[one.lengths_of or one].append(one)
+        for columns, text in _batches(list(by_column.values()), statement):
+            windowed.take(self.engine.query(text), [one for column in columns for one in column])
+
+    def across(
+        self, correlated: Sequence[str], duplicates_in: Sequence[str], distinct: Mapping[str, int]
+    ) -> AcrossColumns:
+        keys = {f"c{index}": self.rows.columns[name] for index, name in enumerate(duplicates_in)}
+        numbers = {f"x{index}": self.finite(name) for index, name in enumerate(correlated)}
+        source = f"({self.select(keys | numbers or {'c': sql('1')})}) AS source"
+        copy = f"row_number() OVER (PARTITION BY {_as_row(list(keys))})" if keys else "NULL"
+        totals = "count(*), count_if(copy > 1)"
+        if len(numbers) < 2:
+            text = f"SELECT {totals}\nFROM (SELECT {copy} AS copy FROM {source})"
+        else:  # as rows, since the pairs of a thousand columns do not fit into a statement
+            arrays = " || ".join(f"ARRAY[{', '.join(part)}]" for part in _parts(list(numbers), _MOST_SERIES))
+            text = (
+                f"SELECT {totals}, i - 1, j - 1, corr(x, y)\n"
+                f"FROM (SELECT {copy} AS copy, {arrays} AS numbers FROM {source})\n"
+                "CROSS JOIN UNNEST(numbers) WITH ORDINALITY AS one(x, i)\n"
+                "CROSS JOIN UNNEST(numbers) WITH ORDINALITY AS other(y, j)\nWHERE i < j\nGROUP BY i, j"
+            )
+        found = self.engine.query(text).rows
+        rows, duplicates, *_ = found[0] if found else (0, 0)
+        correlations = {(row[2], row[3]): row[4] for row in found if len(row) > 2}
+        return AcrossColumns(rows, duplicates if keys else None, correlations)
+
+    def _counts(self, values: Sequence[Expr], slots: Schema) -> str:
+        """The value counts of all the series, each value in the slot of its type."""
+        source = self.select({f"s{index}": value for index, value in enumerate(values)})
+        arrays = []
+        for type_ in slots.values():
+            items = (f"s{index}" if value.type == type_ else "NULL" for index, value in enumerate(values))
+            arrays.append(f"CAST(ARRAY[{', '.join(items)}] AS ARRAY({type_.sql('athena')}))")
+        names = ", ".join(slots)
+        return (
+            f"SELECT place - 1 AS series, {names}, count(*) AS n\nFROM ({source}) AS source\n"
+            f"CROSS JOIN UNNEST({', '.join(arrays)}) WITH ORDINALITY AS cells({names}, place)\n"
+            f"GROUP BY place, {names}"
+        )
+
+
+def _batches(
+    columns: Sequence[Item], statement: Callable[[Sequence[Item]], str]
+) -> Iterator[tuple[Sequence[Item], str]]:
+    """Columns, which make up to two series each, in parts whose statements fit."""
+    for part in _parts(columns, _MOST_SERIES // 2):
+        text = statement(part)
+        if len(part) > 1 and len(text.encode()) > MAX_STATEMENT_BYTES:
+            for half in _parts(part, (len(part) + 1) // 2):
+                yield from _batches(half, statement)
+        else:
+            yield part, text
+
+
+def _as_row(names: list[str]) -> str:
+    """Keys in groups, as Trino cannot compile a comparison of hundreds at once."""
+    return ", ".join(names if len(names) <= 50 else (f"ROW({', '.join(part)})" for part in _parts(names, 50)))
+
+
+def _parts(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
