@@ -18,6 +18,7 @@ COMMANDS = {
     "generate": "project.generate",
     "record": "project.record",
     "recipe": "recipe.app",
+    "match": "match.app",
     "convert": "convert.convert",
 }
 

@@ -1,0 +1,82 @@
+"""What kind of thing each column holds, judged from a sample of its values."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import log2
+from typing import Literal
+
+Kind = Literal["category", "number", "code", "short", "text", "long"]
+Values = Sequence[str | None]
+
+_DECIMAL = re.compile(r"[^\w\s-]{0,3}\s?-?[0-9][0-9,]*(\.[0-9]+)?\s?[^\w\s]?")
+_SMALL_TABLE = 30  # below this many rows, a constant column may just be a table of duplicates
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    derived: bool = False  # it repeats another column, as a full name repeats the surname
+    open_ended: bool = False  # words that keep bringing new values, as names do and statuses do not
+    paired: bool = False  # it is combined with the other paired columns to find candidates
+
+
+def infer_columns(raw: Mapping[str, Values], clean: Mapping[str, Values], keep: bool) -> list[Column]:
+    """The columns worth comparing. With `keep`, the user chose them, and only empty ones go."""
+    kinds: dict[str, Kind] = {}
+    for name, values in clean.items():
+        filled = [value for value in values if value]
+        useless = len(filled) < 0.02 * len(values) or len(set(filled)) == 1
+        if filled and (keep or len(values) < _SMALL_TABLE or not useless):
+            kinds[name] = _kind(filled, [value.strip() for value in raw[name] if value and value.strip()])
+    parts = [name for name, kind in kinds.items() if kind in ("short", "text", "code")]
+    derived: set[str] = set()
+    for name in sorted(kinds, key=lambda name: -_mean_length(clean[name])):
+        if any(_contains(clean[name], clean[p]) for p in parts if p != name and p not in derived):
+            derived.add(name)
+    pairable = [
+        name for name, kind in kinds.items() if name not in derived and kind not in ("long", "number")
+    ]
+    paired = sorted(pairable, key=lambda name: -_information(clean[name]))[:6]
+    return [
+        Column(name, kind, name in derived, _is_open_ended(kind, clean[name]), name in paired)
+        for name, kind in kinds.items()
+    ]
+
+
+def _is_open_ended(kind: Kind, values: Values) -> bool:
+    counts = Counter(value for value in values if value)
+    return kind in ("short", "text") and sum(count == 1 for count in counts.values()) > 0.02 * counts.total()
+
+
+def _kind(clean: list[str], raw: list[str]) -> Kind:
+    if len(set(clean)) <= min(20, len(clean) / 5):
+        return "category"
+    numbers = [found for value in raw if (found := _DECIMAL.fullmatch(value))]
+    if len(numbers) > 0.9 * len(raw) and sum(bool(found[1]) for found in numbers) > 0.3 * len(raw):
+        return "number"
+    if _mean_length(clean) >= 100:
+        return "long"
+    text = "".join(clean).replace(" ", "")
+    if sum(map(str.isdigit, text)) > 0.6 * len(text) or sum("@" in value for value in raw) > 0.7 * len(raw):
+        return "code"
+    return "text" if sum(value.count(" ") + 1 for value in clean) >= 2.5 * len(clean) else "short"
+
+
+def _mean_length(values: Values) -> float:
+    lengths = [len(value) for value in values if value]
+    return sum(lengths) / len(lengths)
+
+
+def _contains(whole: Values, part: Values) -> bool:
+    both = [(a, b) for a, b in zip(whole[:500], part, strict=False) if a and b]
+    return len(both) >= 10 and sum(len(b) > 2 and f" {b} " in f" {a} " for a, b in both) > 0.8 * len(both)
+
+
+def _information(values: Values) -> float:
+    """Bits that the column tells about an average record."""
+    counts = Counter(value for value in values if value)
+    filled = counts.total()
+    return sum(count * log2(filled / count) for count in counts.values()) / len(values)

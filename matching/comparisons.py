@@ -1,0 +1,116 @@
+"""How each kind of column is compared, as Splink settings."""
+
+from math import log2
+from typing import Any, NamedTuple
+
+from sqlgen.sql.quoting import Dialect
+from sqlgen.sql.types import DOUBLE, VARCHAR
+
+from . import expressions as x
+from .columns import Kind
+from .records import Layout
+
+Settings = dict[str, Any]
+
+
+class Level(NamedTuple):
+    """`m` and `u` are where estimates start, and what a table of a few rows falls back on."""
+
+    label: str
+    condition: str  # Athena SQL
+    m: float
+    u: float
+
+    @property
+    def is_far(self) -> bool:
+        """Whether it is closer to disagreeing than to agreeing."""
+        return self.label in ("different", "20% alike", "40% alike", "50% alike", "55% alike", "within 40%")
+
+
+def levels(slot: str, kind: Kind) -> list[Level]:
+    """From missing, through the closest agreement, to none."""
+    left, right = f"{slot}_l", f"{slot}_r"
+    missing = f"{left} IS NULL OR {right} IS NULL"
+    moved = " OR ".join(
+        f"length({slot}_{a}) > 3 AND strpos(whole_{b}, {slot}_{a}) > 0" for a, b in ("lr", "rl")
+    )
+    if kind == "category":
+        between = [Level("equal", f"{left} = {right}", 0.9, 0.3)]
+    elif kind == "number":
+        gap, size = f"abs({left} - {right})", f"greatest(abs({left}), abs({right}))"
+        between = [
+            Level("equal", f"{left} = {right}", 0.5, 0.01),
+            Level("within 2%", f"{gap} <= 0.02e0 * {size}", 0.15, 0.02),
+            Level("within 15%", f"{gap} <= 0.15e0 * {size}", 0.15, 0.08),
+            Level("within 40%", f"{gap} <= 0.4e0 * {size}", 0.1, 0.2),
+        ]
+    elif kind in ("text", "long"):
+        cosine = x.cosine(f"{slot}_tokens")
+        # DuckDB computes an expression once for all levels only if the first level has it.
+        missing = f"{cosine} IS NULL"
+        bands = ((85, 0.15, 0.001), (70, 0.12, 0.001), (55, 0.1, 0.002), (40, 0.08, 0.005), (20, 0.06, 0.03))
+        between = [Level("equal", f"{left} = {right}", 0.42, 0.004)]
+        between += [Level(f"{floor}% alike", f"{cosine} >= 0.{floor}e0", m, u) for floor, m, u in bands]
+        if kind == "text":
+            between.insert(2, Level("within the other record", moved, 0.03, 0.001))
+    else:
+        edits = f"levenshtein_distance({left}, {right})"
+        longer = f"if(length({left}) > length({right}), length({left}), length({right}))"
+        missing = f"{edits} IS NULL"
+        inside = f"strpos({left}, {right}) > 0 OR strpos({right}, {left}) > 0"
+        between = [
+            Level("equal", f"{left} = {right}", 0.7, 0.004),
+            Level("one edit apart", f"{edits} <= 1 AND {longer} > 1", 0.1, 0.004),
+            Level("two edits apart", f"{edits} <= 2 AND {longer} > 3", 0.05, 0.008),
+            Level("one inside the other", inside, 0.03, 0.005),
+            Level("within the other record", moved, 0.01, 0.001),
+            Level("70% alike", f"10 * {edits} <= 3 * {longer}", 0.02, 0.005),
+            Level("50% alike", f"2 * {edits} <= {longer}", 0.03, 0.04),
+        ]
+    rest = Level("different", "ELSE", 1 - sum(v.m for v in between), 1 - sum(v.u for v in between))
+    return [Level("missing", missing, 0, 0), *between, rest]
+
+
+def spelled(level: Level, kind: Kind, dialect: Dialect) -> str:
+    if level.condition == "ELSE":
+        return level.condition
+    return x.spell(level.condition, dialect, DOUBLE if kind == "number" else VARCHAR)
+
+
+def estimated_levels(settings: Settings) -> list[dict[str, Any]]:
+    """The levels that have an m and a u, of every comparison."""
+    return [level for comparison in settings["comparisons"] for level in ranked_levels(comparison)]
+
+
+def ranked_levels(comparison: dict[str, Any]) -> list[dict[str, Any]]:
+    """A comparison's levels by Splink's number for them: 0 is the last, and missing values have none."""
+    return [level for level in reversed(comparison["comparison_levels"]) if not level.get("is_null_level")]
+
+
+def bits(level: dict[str, Any]) -> float:
+    return log2(level["m_probability"] / level["u_probability"])
+
+
+def initial_settings(layout: Layout, term_frequencies: bool) -> Settings:
+    comparisons = []
+    for slot, column in layout.slots.items():
+        entries: list[dict[str, Any]] = []
+        for level in levels(slot, column.kind):
+            condition = spelled(level, column.kind, "duckdb")
+            entry: dict[str, Any] = {"sql_condition": condition, "label_for_charts": level.label}
+            if level.label == "missing":
+                entry["is_null_level"] = True
+            else:
+                entry |= {"m_probability": level.m, "u_probability": level.u}
+            if level.label == "equal" and term_frequencies:
+                entry |= {"tf_adjustment_column": slot, "disable_tf_exact_match_detection": True}
+            entries.append(entry)
+        comparisons.append(
+            {"output_column_name": slot, "comparison_description": column.name, "comparison_levels": entries}
+        )
+    return {
+        "link_type": "dedupe_only",
+        "unique_id_column_name": "id",
+        "probability_two_random_records_match": 0.0001,
+        "comparisons": comparisons,
+    }

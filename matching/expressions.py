@@ -1,0 +1,92 @@
+"""Matching's expressions, written once in Athena SQL. The statements around them suit both dialects."""
+
+import re
+import unicodedata
+from functools import cache
+
+from sqlgen.sql.expression import Raw, render, sql
+from sqlgen.sql.quoting import Dialect, quote_name
+from sqlgen.sql.types import BIGINT, DOUBLE, VARCHAR, Type, array_of
+
+LONGEST_VALUE = 2000
+
+_NO_VALUE = "('', 'null', 'none', 'nan', 'na', 'n a', 'nat', 'unknown', 'not available', 'missing')"
+_BASES = {chr(code): unicodedata.normalize("NFD", chr(code))[0] for code in range(0xE0, 0x180)}
+_ACCENTS = {mark: base for mark, base in _BASES.items() if base.isascii() and mark.islower()}
+_ACCENTS |= {"ø": "o", "ł": "l", "đ": "d", "ı": "i"}
+_COLUMN = re.compile(
+    r"\b(?:c[0-9]+\w*|(?:words|grams|codes|whole)_\w+|all_words|description|tokens|record_key)\b"
+)
+
+
+@cache
+def spell(template: str, dialect: Dialect, scalar: Type = VARCHAR) -> str:
+    """An expression over the columns of prepared records, whose names tell their types."""
+
+    def type_of(name: str) -> Type:
+        if "_norm" in name:
+            return DOUBLE
+        if re.fullmatch(r"(c[0-9]+_tokens|words|grams|codes)_[lr]", name):
+            return array_of(BIGINT)
+        return array_of(VARCHAR) if name == "tokens" else scalar
+
+    columns = {name: Raw(name, type_of(name)) for name in _COLUMN.findall(template)}
+    return render(sql(template, **columns), dialect)
+
+
+def as_text(column: str, type_: Type, dialect: Dialect, table: str = "") -> str:
+    """A user's column as text that is the same on both engines."""
+    return text_of(f"{table}.{quote_name(column)}" if table else quote_name(column), type_, dialect)
+
+
+def text_of(name: str, type_: Type, dialect: Dialect) -> str:
+    if type_.is_float or type_.name == "timestamp" or type_.children:
+        return render(sql("to_text(value)", value=Raw(name, type_)), dialect)
+    return f"CAST({name} AS VARCHAR)"
+
+
+def unnested(carried: str, array: str, rows: str, dialect: Dialect) -> str:
+    """A SELECT of one `token` for each item. DuckDB is several times faster without the lateral join."""
+    if dialect == "duckdb":
+        return f"SELECT {carried}, unnest({array}) AS token FROM {rows}"
+    return f"SELECT {carried}, token FROM {rows} CROSS JOIN UNNEST({array}) AS items(token)"
+
+
+def scrambled(number: str) -> str:
+    """A repeatable shuffle of ids, from 0 to 1,000,002. Neither engine has the other's fast hash."""
+    step = f"(({number}) % 1000003 * 618041 + 7) % 1000003"
+    return f"(({step}) * ({step}) % 1000003 * ({step}) + ({number})) % 1000003"
+
+
+def folded(column: str) -> str:
+    """Text in lower case without accents."""
+    lower = f"lower(substr({column}, 1, {LONGEST_VALUE}))"
+    plain = f"replace(translate({lower}, '{''.join(_ACCENTS)}', '{''.join(_ACCENTS.values())}'), 'ß', 'ss')"
+    return f"CASE WHEN regexp_like({column}, '[^ -~]') THEN {plain} ELSE {lower} END"
+
+
+def words(column: str) -> str:
+    """Folded text as words between single spaces."""
+    return (
+        f"CASE WHEN regexp_like({column}, '[^a-z0-9]')"
+        rf" THEN trim(regexp_replace({column}, '[^\p{{L}}\p{{M}}\p{{N}}]+', ' '), ' ') ELSE {column} END"
+    )
+
+
+def unless_blank(column: str) -> str:
+    return f"CASE WHEN {column} NOT IN {_NO_VALUE} THEN {column} END"
+
+
+def number(column: str) -> str:
+    """The first number in a text such as `$1,299.00`."""
+    digits = r"'-?[0-9]{1,15}(?:\.[0-9]{1,15})?'"
+    return f"try_cast(regexp_extract(replace({column}, ',', ''), {digits}) AS double)"
+
+
+def whole_number(column: str) -> str:
+    return f"CASE WHEN regexp_like({column}, '^-?[0-9]{{1,19}}$') THEN try_cast({column} AS bigint) END"
+
+
+def cosine(vector: str) -> str:
+    """Of the two sides of a pair, which holds `<vector>_l`, `<vector>_norm_l` and the same for `_r`."""
+    return f"_shared_weight({vector}_l, {vector}_r) / ({vector}_norm_l * {vector}_norm_r)"

@@ -1,0 +1,52 @@
+"""The output: the input's rows with their groups."""
+
+import logging
+
+from sqlgen.names import claim_name
+from sqlgen.sql.quoting import quote_name
+
+from .groups import Groups
+from .options import Keep
+from .table import Table, listed
+from .workspace import Workspace
+
+log = logging.getLogger("sqlgen")
+
+MATCH_ID, CONFIDENCE = "match_id", "match_confidence_score"
+
+
+def result_select(space: Workspace, table: Table, groups: Groups, keep: Keep) -> str:
+    taken = {name.lower() for name in table.schema}
+    match_id, confidence = (claim_name(name, taken) for name in (MATCH_ID, CONFIDENCE))
+    if match_id != MATCH_ID:
+        log.warning("The input has a column %s already, so the groups are in %s.", MATCH_ID, match_id)
+    assigned = groups.assigned
+    if keep != "all":
+        chosen = "size > 1" if keep == "duplicates" else "id = lowest"
+        assigned = f"""(SELECT * FROM (
+            SELECT *, count(*) OVER (PARTITION BY match_id) AS size, min(id) OVER (PARTITION BY match_id) AS lowest
+            FROM {assigned}) WHERE {chosen})"""
+    return f"""
+        SELECT {listed(table.schema, "t")},
+          CAST(g.match_id AS bigint) AS {quote_name(match_id)}, g.confidence AS {quote_name(confidence)}
+        FROM {table.relation} t JOIN {assigned} g ON g.record_key = {table.key_text(space.dialect, "t")}
+        {f"ORDER BY t.{table.position}" if table.position else ""}"""
+
+
+def log_summary(space: Workspace, groups: Groups) -> None:
+    records, entities, duplicated, in_them = space.rows(
+        f"""
+        SELECT coalesce(sum(size), 0), count(*), count(*) FILTER (WHERE size > 1),
+          coalesce(sum(size) FILTER (WHERE size > 1), 0)
+        FROM (SELECT count(*) AS size FROM {groups.assigned} GROUP BY match_id)"""
+    )[0]
+    log.info(
+        f"{records:,} records are {entities:,} entities: {duplicated:,} groups hold {in_them:,} duplicates."
+    )
+    merges = space.rows(
+        f"SELECT retired_id, surviving_id, count(*) OVER () FROM {groups.merges} ORDER BY 1 LIMIT 20"
+    )
+    for retired, surviving, _ in merges:
+        log.info("Merged: match_id %s is now part of %s.", retired, surviving)
+    if merges and merges[0][2] > len(merges):
+        log.info(f"There are {merges[0][2]:,} merges in all. `match incremental --merges FILE` lists them.")

@@ -1,0 +1,147 @@
+"""The local engine around one piece of matching: reading inputs, and the steps that commands and the API share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from sqlgen.engines.duckdb import DuckDB
+from sqlgen.errors import SpecError, SqlgenError
+from sqlgen.io.atomic import Location
+from sqlgen.io.formats import split_ending
+from sqlgen.io.options import ReadOptions
+from sqlgen.io.reader import Source, read
+from sqlgen.sql.quoting import TableName
+
+from .batches import combine, earlier_groups
+from .groups import Groups
+from .labels import has_labels
+from .matcher import Matcher, ModelSource, open_model
+from .model import Model
+from .options import KEEP_CHOICES, Keep, MatchOptions
+from .results import log_summary, result_select
+from .table import Input, Table, check_keys, local_input
+from .workspace import Local, Workspace
+
+
+class Session:
+    def __init__(self, local: Local, reading: ReadOptions, options: MatchOptions, model: ModelSource) -> None:
+        self.local, self.reading, self.options = local, reading, options
+        self.space: Workspace = local
+        self.model = open_model(model, reading.aws_profile)
+        named = [*options.labels, options.enforced_matches, None if self.model is model else model]
+        self.files = [str(file) for file in named if file]  # that an output must not replace
+
+    @property
+    def engine(self) -> DuckDB:
+        return self.local.engine
+
+    def open(self, source: Source) -> Input:
+        data = read(self.engine, source, self.reading, infer_types=False)
+        self.files += data.files
+        return local_input(self.local, data)
+
+    def matcher(self, data: Input) -> Matcher:
+        return Matcher(self.space, self.engine, data, self.options, self.model, self.reading.aws_profile)
+
+    def run(self, source: Source, keep: Keep) -> tuple[str, Model]:
+        """The SELECT of the result, and the model behind it."""
+        _check_keep(keep)
+        matcher = self.matcher(self.open(source))
+        return self._finish(matcher, matcher.groups(), keep), matcher.model
+
+    def rerun(self, data: Input, target: TableName, keep: Keep) -> str:
+        """The SELECT of a whole new result, under the ids that the table `target` has, if there is one."""
+        matcher, earlier = self.matcher(data), None
+        if (schema := self.space.engine.describe(target)) and matcher.table.key in schema:
+            past = Table(target.sql, schema, str(target), key=matcher.table.key)
+            check_keys(self.space, past)
+            earlier = earlier_groups(self.space, past)
+        return self._finish(matcher, matcher.groups(earlier), keep)
+
+    def train(self, source: Source) -> Model:
+        if isinstance(self.model, Model):
+            raise SpecError(
+                "the settings are a trained model already", hint="Give the JSON that Splink saves."
+            )
+        matcher = self.matcher(self.open(source))
+        matcher.warn_if_cautious()
+        return matcher.model
+
+    def incremental(self, existing: Source, new: Source, keep: Keep) -> tuple[str, str]:
+        """The SELECTs of the result and of the merges."""
+        _check_keep(keep)
+        if not isinstance(self.model, Model):
+            raise SpecError(
+                "incremental matching needs a trained model", hint="`sqlgen match train` writes one."
+            )
+        combined, earlier = combine(self.space, self.open(existing), self.open(new), self.model, self.options)
+        matcher = self.matcher(combined)
+        groups = matcher.groups(earlier)
+        return self._finish(matcher, groups, keep), f"SELECT * FROM {groups.merges} ORDER BY retired_id"
+
+    def _finish(self, matcher: Matcher, groups: Groups, keep: Keep) -> str:
+        log_summary(self.space, groups)
+        return result_select(self.space, matcher.table, groups, keep)
+
+    def labelling_sets(self, source: Source, count: int, out: Location | None, as_csv: bool) -> str:
+        """The SELECT of the sets to label."""
+        from .labelling_sets import choose_sets, sets_table
+
+        if count < 1:
+            raise SpecError(f"the number of sets is at least 1, not {count}")
+        data = self.open(source)
+        if out is not None:
+            self._refuse_replacing_labels(out)
+            as_csv = split_ending(str(out))[0] not in (".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
+        matcher = self.matcher(data)
+        self.engine.connection.register(
+            "sqlgen_sets", sets_table(matcher, choose_sets(matcher, count), as_csv)
+        )
+        return "SELECT * FROM sqlgen_sets"
+
+    def _refuse_replacing_labels(self, out: Location) -> None:
+        labelled = False
+        with suppress(SqlgenError):
+            labelled = has_labels(self.engine, out, self.reading.aws_profile)
+        if labelled:
+            raise SpecError(
+                "the file holds labels, which would be lost",
+                where=str(out),
+                hint="Write the new sets to another file, and pass this one with --labels.",
+            )
+
+    def for_evaluation(self, source: Source) -> Matcher:
+        """A model that was trained on all the labels is trained again, so that some can be withheld."""
+        matcher = self.matcher(self.open(source))
+        model = matcher.given
+        if (
+            model
+            and not model.own_settings
+            and all(each.fingerprint in model.taught_by for each in matcher.labels)
+        ):
+            self.model, self.options = (
+                None,
+                replace(
+                    self.options,
+                    key=model.key,
+                    source_column=model.layout.source_column,
+                    columns=[column.name for column in model.layout.columns],
+                    precision_recall=matcher.model.precision_recall,
+                    accuracy_cost=matcher.model.accuracy_cost,
+                ),
+            )
+            return self.matcher(matcher.data)
+        return matcher
+
+
+@contextmanager
+def open_session(
+    options: MatchOptions, model: ModelSource, reading: ReadOptions, memory_limit: str | None = None
+) -> Iterator[Session]:
+    with DuckDB(memory_limit=memory_limit) as engine:
+        yield Session(Local(engine), reading, options, model)
+
+
+def _check_keep(keep: str) -> None:
+    if keep not in KEEP_CHOICES:
+        raise SpecError(f"cannot keep {keep!r}", hint=f"The choices are: {', '.join(KEEP_CHOICES)}.")

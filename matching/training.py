@@ -1,0 +1,139 @@
+"""Fitting a model without labels."""
+
+from dataclasses import dataclass, replace
+from math import log
+
+import numpy as np
+
+from . import linker
+from .comparisons import Settings, initial_settings
+from .features import BITS, MARGINS
+from .mixture import Mixture, find_matches
+from .records import Layout
+from .regression import Array, fit, sigmoid
+from .sample import Sample, draw_pairs, feature_matrix, observe
+from .workspace import Local
+
+_FOR_FREQUENCIES = 200  # records; in fewer, a value is common because it is duplicated
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A model as numbers: weights for the features, and for the margins."""
+
+    weights: Array
+    margins: Array
+    cautious: bool = False
+
+
+@dataclass(frozen=True)
+class Fitted:
+    settings: Settings
+    sample: Sample
+    names: list[str]
+    features: Array
+    scorer: Scorer
+
+    def odds(self, scorer: Scorer) -> Array:
+        odds = self.features @ scorer.weights
+        return np.asarray(odds + self.sample.contest.margins(odds) @ scorer.margins)
+
+
+def fellegi_sunter(layout: Layout, prior: float) -> dict[str, float]:
+    """The weights that make Splink's own probability, less the columns that repeat others."""
+    weights = {"intercept": log(prior / (1 - prior))}
+    for slot, column in layout.slots.items():
+        if not column.derived:
+            weights |= {f"{slot}_{part}": BITS * log(2) for part in ("agreement", "disagreement")}
+    return weights
+
+
+def fit_unlabelled(
+    space: Local, layout: Layout, vectors: str, pairs: str, copies: int, labelled: str | None
+) -> Fitted | None:
+    """None where there is no pair to learn from."""
+    records = space.count(vectors)
+    sampled, share = draw_pairs(space, pairs, labelled, with_rivals=bool(layout.source_column))
+    if not space.count(sampled):
+        return None
+    settings = linker.estimate_u(space, vectors, initial_settings(layout, records >= _FOR_FREQUENCIES))
+    sample = observe(space, layout, vectors, settings, sampled, share)
+    mixture = find_matches(layout, settings, sample, records, copies)
+    coverage = _Coverage(space, vectors, sample) if layout.source_column else None
+    seeds = coverage.seeds(mixture) if coverage else None
+    matched = mixture.chance > 0.5 if seeds is None else seeds
+    is_sound = mixture.is_sound or seeds is not None
+    if is_sound:
+        chosen = np.flatnonzero(matched & sample.drawn)
+        chosen = chosen[:: 1 + len(chosen) // 20_000]
+        matches = space.from_arrays("matches", {"l": sample.left[chosen], "r": sample.right[chosen]})
+        settings = linker.estimate_m(space, vectors, settings, matches)
+    prior = min(0.5, max(mixture.matches, 0.02 * records) / max(records * (records - 1) / 2, 1))
+    settings["probability_two_random_records_match"] = round(prior, 15)
+    names, features = feature_matrix(space, layout, sample, settings)
+
+    def vector(weights: dict[str, float]) -> Array:
+        return np.array([weights.get(name, 0.0) for name in names])
+
+    scorer = Scorer(vector(fellegi_sunter(layout, prior)), np.zeros(len(MARGINS)))
+    fitted = Fitted(settings, sample, names, features, scorer)
+    if coverage and seeds is not None:
+        scorer = _one_to_one(fitted, seeds, coverage)
+    elif _is_one_repeating_text(layout, records, copies):
+        scorer = replace(scorer, weights=vector({"intercept": -14 * 0.55, "grams_cosine": 14 / 4}))
+    elif is_sound:
+        # Columns are seldom independent, so their weights are refitted together to the mixture's verdicts.
+        drawn = sample.drawn
+        scorer = replace(scorer, weights=fit(features[drawn], mixture.chance[drawn], scorer.weights, 0.5))
+    else:
+        scorer = replace(scorer, weights=vector(_near_certain(layout)), cautious=True)
+    return replace(fitted, scorer=scorer)
+
+
+def _is_one_repeating_text(layout: Layout, records: int, copies: int) -> bool:
+    """One column gives EM nothing to cross-check. Many exact copies show that near ones are duplicates too."""
+    return [column.kind for column in layout.columns] == ["text"] and copies >= max(5, 0.03 * records)
+
+
+def _near_certain(layout: Layout) -> dict[str, float]:
+    """Nearly all words in common, and no column that disagrees."""
+    weights = {"intercept": -60 * 0.93, "words_cosine": 60 / 4} if layout.worded else {"intercept": -10.0}
+    return weights | {f"{slot}_disagreement": 2.0 * BITS for slot in layout.slots}
+
+
+class _Coverage:
+    """With sources, a record has at most one match in each other source, and the rest are known non-matches."""
+
+    def __init__(self, space: Local, vectors: str, sample: Sample) -> None:
+        self.sample = sample
+        sizes = space.arrays(f"SELECT count(*) AS size FROM {vectors} GROUP BY source ORDER BY 1 DESC")[
+            "size"
+        ]
+        self.most_matches = max(1.0, sizes @ np.arange(len(sizes)) * sample.share)
+
+    def of(self, matched: Array) -> float:
+        """The share of the possible matches that these are."""
+        return float((matched & self.sample.drawn).sum() / self.most_matches)
+
+    def seeds(self, mixture: Mixture) -> Array | None:
+        """Pairs that are clearly each other's nearest, if the sources overlap enough to trust them."""
+        likeness, contest = self.sample.likeness, self.sample.contest
+        rival = contest.rivals(likeness, 0).max(axis=0)
+        clear = (likeness > 0.5) & (likeness > 1.15 * rival)
+        if clear.sum() < 20 or self.of(clear) < (0.28 if mixture.is_sound else 0.1):
+            return None
+        return np.asarray(clear | (likeness > 0.25) & (likeness > 1.4 * rival))
+
+
+def _one_to_one(fitted: Fitted, matched: Array, coverage: _Coverage) -> Scorer:
+    """Learn to tell matches from the rivals that they rule out, and repeat with what that finds."""
+    sample = fitted.sample
+    for _ in range(4):
+        known = (matched | (sample.contest.rivals(matched, 0).max(axis=0) > 0)) & sample.drawn
+        weights = fit(fitted.features[known], matched[known], 0.2 * fitted.scorer.weights, 3)
+        # The more records have a match, the likelier it is that a record's best candidate is one.
+        offset = -log(1 - min(coverage.of(matched), 0.95))
+        scorer = Scorer(weights, np.array([{"offset": offset, "lead": 0.5}.get(name, 0) for name in MARGINS]))
+        chance = sigmoid(fitted.odds(scorer))
+        matched = (chance > 0.5) & (chance > sample.contest.rivals(chance, 0).max(axis=0))
+    return scorer
