@@ -5,17 +5,75 @@ import random
 import string
 import uuid
 from datetime import date, timedelta
+from itertools import pairwise
 
 from sqlgen.entities.detection import Tally, detector_for
 from sqlgen.entities.types import ENTITY_TYPES
 from sqlgen.sql.expression import sql
 
-GIVEN = (
-    ["Maria", "John", "Wei", "Aaliyah", "Olu", "Sarah", "Dmitri", "Chloé", "Tariq", "Emily", "Carlos", "Ingrid", "David", "Nia", "Kenji", "Laura"]
-)
-FAMILY = ["Sample", "Smith", "Okafor", "Nguyen", "Lindqvist", "O'Neil", "Garcia", "Haddad", "Novak", "Taylor", "Müller", "Exampleton"]
-WORDS = ["blue", "steel", "widget", "large", "order", "late", "parcel", "refund", "thanks", "broken", "café", "again", "soon", "desk", "lamp"]
-CITIES = ["Austin", "Charlotte", "Boston", "San Jose", "Denver", "Paris", "Lyon", "New York", "Madison", "Salem", "Reno", "Jackson"]
+GIVEN = [
+    "Maria",
+    "John",
+    "Wei",
+    "Aaliyah",
+    "Olu",
+    "Sarah",
+    "Dmitri",
+    "Chloé",
+    "Tariq",
+    "Emily",
+    "Carlos",
+    "Ingrid",
+    "David",
+    "Nia",
+    "Kenji",
+    "Laura",
+]
+FAMILY = [
+    "Sample",
+    "Smith",
+    "Okafor",
+    "Nguyen",
+    "Lindqvist",
+    "O'Neil",
+    "Garcia",
+    "Haddad",
+    "Novak",
+    "Taylor",
+    "Müller",
+    "Exampleton",
+]
+WORDS = [
+    "blue",
+    "steel",
+    "widget",
+    "large",
+    "order",
+    "late",
+    "parcel",
+    "refund",
+    "thanks",
+    "broken",
+    "café",
+    "again",
+    "soon",
+    "desk",
+    "lamp",
+]
+CITIES = [
+    "Austin",
+    "Charlotte",
+    "Boston",
+    "San Jose",
+    "Denver",
+    "Paris",
+    "Lyon",
+    "New York",
+    "Madison",
+    "Salem",
+    "Reno",
+    "Jackson",
+]
 
 
 def find_entities(engine, rows, name, types=ENTITY_TYPES):
@@ -62,7 +120,7 @@ class Maker(random.Random):
         body = self.like("4##############|51#############|2221###########|37############|6011###########")
         number = body + luhn_digit(body)
         cuts = (0, 4, 10, 15) if len(number) == 15 else (0, 4, 8, 12, 16)
-        return gap.join(number[a:b] for a, b in zip(cuts, cuts[1:], strict=False))
+        return gap.join(number[a:b] for a, b in pairwise(cuts))
 
     def imei(self):
         body = self.like("35############")

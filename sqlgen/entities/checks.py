@@ -1,8 +1,16 @@
 """Check digits, as templates for `sql` over the text `x`. None fails on text of another shape."""
 
+from ..sql.expression import Expr, sql
 from ..sql.quoting import quote_text
 
 DIGITS = "regexp_replace(x, '[^0-9]')"
+
+
+def as_written(value: Expr) -> Expr:
+    """As text, without the fraction that a code gains from being stored as a double."""
+    if value.type.is_number and not value.type.is_integer:
+        return sql("coalesce(to_text(parse_number(x, 'bigint')), to_text(x))", x=value)
+    return sql("to_text(x)", x=value)
 
 
 def whole(pattern: str) -> str:

@@ -51,7 +51,7 @@ class Detector:
             digits = "to_text(parse_number(v, 'bigint'))"
             bits = f"element_at(transform(ARRAY[{digits}], x -> {bits}), 1)"
             return sql(f"CAST(IF(v >= {least}, {bits}, 0) AS bigint)", v=value)
-        inside = "|".join(form.shape for form in self.forms if form.in_text)
+        inside = "|".join(form.label + f"(?:{form.shape})" for form in self.forms if form.in_text)
         alone = "|".join(form.shape for form in self.forms if not form.in_text)
         any_shape = [f"{_BEFORE}(?:{inside}){_AFTER}"] * bool(inside) + [whole(alone)] * bool(alone)
         text = value if value.type == VARCHAR else sql("to_text(x)", x=value)
@@ -94,7 +94,7 @@ def detector_for(name: str, type_: Type, entity_types: Collection[str]) -> Detec
 
 
 def _pattern(form: Form) -> str:
-    return f"{_BEFORE}({form.shape}){_AFTER}" if form.in_text else whole(form.shape)
+    return f"{_BEFORE}{form.label}({form.shape}){_AFTER}" if form.in_text else whole(form.shape)
 
 
 def _bits(form: Form, index: int) -> str:
@@ -108,6 +108,6 @@ def _bits(form: Form, index: int) -> str:
 
 
 def _beats_luck(passed: int, shaped: int, luck: float) -> bool:
-    """Real ones among look-alikes: twice as many pass as luck allows, by at least five standard deviations."""
+    """Real ones among look-alikes: twice as many pass as by luck, and five standard deviations more."""
     expected = shaped * luck
     return passed >= max(2 * expected, expected + 5 * math.sqrt(expected) + 1)

@@ -16,6 +16,7 @@ class Form:
     check: str = ""  # a template over `x` that tells the entity from its look-alikes
     hint: str = ""  # the shape is weak: the words of the column's name must match this pattern
     in_text: bool = False  # it is also looked for inside longer text
+    label: str = ""  # in text, it is believed only after these words
     digits: int = 0  # it can be stored as a number, of at least this many digits
     like_codes: bool = False  # not believed in a column named as a part number, a version and so on
     luck: float = 1.0  # the share of look-alikes that pass the check, where that is small
@@ -58,12 +59,12 @@ _LETTER = r"A-Za-z\x{c0}-\x{1fff}\x{3040}-\x{d7ff}"
 EMAIL = rf"[{_LETTER}0-9_][{_LETTER}0-9_.%+'\-]*@(?:[{_LETTER}0-9\-]+\.)+[{_LETTER}]{{2,}}"
 IS_EMAIL = "length(x) <= 254 AND NOT " + like(r"(?i)@\dx\.(?:png|jpe?g|gif|webp|svg)")
 
-_EXTENSION = r"(?: ?(?i:x|ext\.?) ?\d{1,6})?"
+EXTENSION = r"(?: ?(?i:x|ext\.?) ?\d{1,6})?"
 _NORTH_AMERICAN = (
-    rf"(?:(?:\+|00)?1[ .\-]?)?(?:\(\d{{3}}\)[ \-]?|\d{{3}}[ .\-/])\d{{3}}[ .\-]\d{{4}}{_EXTENSION}"
+    rf"(?:(?:\+|00)?1[ .\-]?)?(?:\(\d{{3}}\)[ \-]?|\d{{3}}[ .\-/])\d{{3}}[ .\-]\d{{4}}{EXTENSION}"
 )
-_INTERNATIONAL = rf"\+[1-9](?:[ ()\-]{{0,2}}\d){{9,14}}{_EXTENSION}"
-ANY_PHONE = rf"\(?\+?\d(?:[ ()./\-]{{0,3}}\d){{6,16}}{_EXTENSION}"
+_INTERNATIONAL = rf"\+[1-9](?:[ ()\-]{{0,2}}\d){{9,14}}{EXTENSION}"
+ANY_PHONE = rf"\(?\+?\d(?:[ ()./\-]{{0,3}}\d){{6,16}}{EXTENSION}"
 
 GROUPED_CARD = r"(?:[3-6]\d|2[2-7])\d\d(?:(?:[ \-]\d{4}){3}|[ \-]\d{6}[ \-]\d{4,5})"
 ANY_CARD = r"\d(?:[ \-]?\d){12,18}"
@@ -124,7 +125,7 @@ def _checked(entity: str, shape: str, check: str, digits: int = 0) -> Form:
 
 FORMS = (
     Form("USA_SSN", r"[0-8]\d\d(?:-\d\d-| \d\d )\d{4}", _is(SSN), in_text=True, like_codes=True),
-    Form("USA_SSN", rf"(?i:ssn|social security(?: number| no\.?)?)(?: is)?[ :#=\-]*{_NINE_DIGITS}", in_text=True),
+    Form("USA_SSN", _NINE_DIGITS, in_text=True, label=r"(?i:ssn|social security(?: number| no\.?)?)(?: is)?[ :#=\-]*"),
     # A number has lost its leading zeros.
     _named("USA_SSN", r"\w*ssn|ss|soc(?:ial)? ?sec(?:urity)?|social$", rf"{_NINE_DIGITS}|\d{{7,8}}", 7),
     _named("USA_SSN", _TAX_ID, SSN, 9),
