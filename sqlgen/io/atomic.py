@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +23,19 @@ def write_file(
     """Write a report, a model or a SQL file. Text is written as UTF-8."""
     with staged_file(destination, inputs=inputs, aws_profile=aws_profile) as path:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def write_files(folder: Path, texts: Mapping[Path, str]) -> None:
+    """Many small local files below `folder`. All are written before the first takes its place."""
+    with _staging(folder / "files") as staging:
+        staging.mkdir()
+        staged = {staging / str(index): path for index, path in enumerate(texts)}
+        for temporary, path in staged.items():
+            temporary.write_bytes(texts[path].encode())
+        for parent in {path.parent for path in texts}:
+            parent.mkdir(parents=True, exist_ok=True)
+        for temporary, path in staged.items():
+            temporary.replace(path)
 
 
 @contextmanager

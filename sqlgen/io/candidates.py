@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import product
 
-from ..sql.types import BIGINT, BOOLEAN, DATE, DOUBLE, INTEGER, TIMESTAMP
+from ..sql.types import BIGINT, BOOLEAN, DATE, DOUBLE, INTEGER, TIMESTAMP, Type
 from .options import ReadOptions
 from .text_types import NEGATIVES, SPACERS, TextType, format_pattern
 
@@ -46,24 +46,24 @@ def looks_numeric(value: str) -> bool:
 
 
 def _numbers(values: Collection[str], mark: str) -> Iterator[TextType]:
-    other = "," if mark == "." else "."
     text = "".join(values)
-    negative = "\u22121" if "\u2212" in text else "-1"
-    for type_, limit in _LIMITS.items():
-        for whole in (TextType(type_, negative=negative), TextType(type_, mark, other, negative)):
-            if _all_match(whole, values) and all(
-                -limit <= int(value.replace(other, "").replace("\u2212", "-")) < limit for value in values
-            ):
-                yield whole
+    has_decimals = mark in text
+    # Without decimals, `(020)`, `12-` and digits in groups with plain spaces are as likely codes as amounts.
+    signs = NEGATIVES if has_decimals else NEGATIVES[:2]
+    separators = [s for s in (".", ",", *SPACERS) if s != mark and s in text and (s != " " or has_decimals)]
+    spellings = list(product((None, *separators), signs))
+    for type_ in (DOUBLE,) if has_decimals else (INTEGER, BIGINT, DOUBLE):
+        for thousands, sign in spellings:
+            found = TextType(type_, mark if type_ == DOUBLE or thousands == "." else ".", thousands, sign)
+            if _all_match(found, values):
+                if type_ == DOUBLE or all(_is_in_range(value, type_) for value in values):
+                    yield found
                 break
-    # Without decimals, `(020)`, `12-` and digits in spaced groups are as likely codes as amounts.
-    spacers, negatives = (SPACERS, NEGATIVES) if mark in text else ((), ())
-    for sign, thousands in product((negative, *negatives), (None, other, *spacers)):
-        if (thousands or "") in text and _all_match(
-            fractional := TextType(DOUBLE, mark, thousands, sign), values
-        ):
-            yield fractional
-            break
+
+
+def _is_in_range(value: str, type_: Type) -> bool:
+    magnitude = int(re.sub("[^0-9]", "", value))
+    return magnitude < _LIMITS[type_] + (not value[0].isdigit())
 
 
 def _dates(values: Collection[str], date_format: str) -> Iterator[TextType]:

@@ -2,7 +2,9 @@
 
 import csv
 import logging
+import re
 import zipfile
+import zlib
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import chain, filterfalse
@@ -17,12 +19,17 @@ from .sources import SourceFile
 
 log = logging.getLogger("sqlgen")
 
+_VALUELESS = {
+    "error cells (such as #N/A)": re.compile(rb' t="e"[ >]'),
+    "formulas that were never calculated": re.compile(rb'<f(?<!t="str"><f)>[^<]*</f>(<v ?/>|<v></v>)?</c>'),
+}
+
 
 def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tuple[SourceFile, str]:
     """A comma-separated copy, in which line N is row N, and the sheet's name."""
     copy = engine.scratch_file()
     try:
-        _check_size(file)
+        _inspect_parts(file)
         # From a stream, calamine goes by the content; from a path, by an ending that copies lack.
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             sheet = _choose_sheet(workbook, file.name, options.sheet)
@@ -32,7 +39,7 @@ def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tupl
                 out.write("\r\n" * sheet.start[0])
                 mark = options.decimal or "."
                 csv.writer(out).writerows([_text(cell, mark) for cell in row] for row in sheet.to_python())
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(
             f"the workbook cannot be read: {error}",
             hint="It may be cut off, locked with a password, or no workbook. Save it again as .xlsx.",
@@ -40,14 +47,19 @@ def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tupl
     return file.copied_to(copy), sheet.name
 
 
-def _check_size(file: SourceFile) -> None:
-    if zipfile.is_zipfile(file.path):
-        with zipfile.ZipFile(file.path) as archive:
-            if any(part.file_size > MAX_SHEET_BYTES for part in archive.infolist()):
-                raise DataError(
-                    f"unpacked, a sheet is over the limit of {MAX_SHEET_BYTES >> 30} GB",
-                    hint="Save it as CSV.",
-                )
+def _inspect_parts(file: SourceFile) -> None:
+    """Refuse what would not fit in memory, and mention the cells that calamine gives as empty."""
+    if not zipfile.is_zipfile(file.path):
+        return
+    with zipfile.ZipFile(file.path) as archive:
+        if any(part.file_size > MAX_SHEET_BYTES for part in archive.infolist()):
+            raise DataError(
+                f"unpacked, a sheet is over the limit of {MAX_SHEET_BYTES >> 30} GB", hint="Save it as CSV."
+            )
+        sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/sheet"))
+        found = {what for xml in sheets for what, pattern in _VALUELESS.items() if pattern.search(xml)}
+    if found:
+        log.warning("%s: the workbook has %s, which are read as NULL", file.name, " and ".join(sorted(found)))
 
 
 def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int | None) -> CalamineSheet:

@@ -138,6 +138,6 @@ def _settle(readings: list[TextType], shown: set[str], usual: str | None, option
         is_dotted = readings[0].type.is_integer and readings[0].thousands == "."
         return TextType(unsettled="decimal") if is_dotted and marks != {","} else readings[0]
     point, comma = readings
-    if point.thousands is None:  # 1.234
+    if point.thousands != ",":  # 1.234
         return comma if shown == {","} and usual != "." else point
     return comma if marks == {","} else point if marks == {"."} else TextType(unsettled="decimal")

@@ -169,3 +169,9 @@ def test_the_python_api_gives_arrow_or_writes(save, tmp_path):
     assert arrow.equals(pa.table({"a": pa.array([1], pa.int32()), "b": ["007"]}))
     assert sqlgen.convert(arrow, tmp_path / "out.jsonl") == 1
     assert (tmp_path / "out.jsonl").read_text() == '{"a":1,"b":"007"}\n'
+
+
+def test_cells_without_a_value_are_mentioned(cli, workbook):
+    outcome = cli("convert", workbook(Sheet=[["a", "b"], [1, "#N/A"], [2, "=A2"]]))
+    assert outcome.out == "a,b\n1,\n2,\n"
+    assert "error cells (such as #N/A) and formulas that were never calculated" in outcome.err
