@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ..engines.base import Engine
-from ..errors import SpecError, located
+from ..errors import DataError, Problem, SpecError, located
 from ..io.casts import apply_types
 from ..io.text_types import TextType
 from ..specs.compiler import Cleaning
@@ -224,19 +224,26 @@ def remote_table(source: str) -> TableName:
     return TableName.parse(source)
 
 
-def plan_all(planner: Planner, wanted: list[TableName]) -> Iterator[View]:
-    """The wanted views and their inputs in order. All that is wrong in the specs is raised at the end."""
+def plan_all(planner: Planner, wanted: list[TableName], failures: list[Problem]) -> Iterator[View]:
+    """The wanted views and their inputs in order. All that is wrong in the specs is raised at the end.
+
+    A source that cannot be read goes to `failures`. Views that read a missing view are skipped.
+    """
     problems = planner.definitions.problems
     for definition in planner.definitions.in_order(wanted):
         has_inputs = all(name in planner.schemas for name in definition.depends_on)
         if has_inputs and (definition.is_sound or definition.columns):
             view = None
-            with problems.collect(definition.where):
-                view = planner.plan(definition)
+            try:
+                with problems.collect(definition.where):
+                    view = planner.plan(definition)
+            except DataError as error:
+                failures += error.problems
             if view and definition.is_sound:
                 yield view
             else:
                 planner.schemas.pop(definition.name, None)
+    problems.found += failures if problems.found else []
     problems.raise_if_any()
 
 
@@ -245,7 +252,7 @@ def compile_views(stage: Stage, *, db: str | None = None, view: str | None = Non
     definitions = Definitions(stage)
     wanted = dict.fromkeys(definitions.select(db, view))
     views = []
-    for planned in plan_all(Recorded(definitions), list(wanted)):
+    for planned in plan_all(Recorded(definitions), list(wanted), []):
         if planned.name in wanted:
             with definitions.problems.collect():
                 _ = planned.create_sql

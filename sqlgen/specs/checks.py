@@ -55,8 +55,11 @@ def find_misfits(engine: Engine, cleaning: Cleaning) -> tuple[int, list[Misfits]
     """Converts every cell. Gives the number of rows, and the columns with cells that do not convert."""
     attempts = list(_attempts(cleaning))
     counts = [sql("count_if(bad)", bad=bad) for _, _, bad in attempts]
-    rows, *found = _aggregate(engine, cleaning.source, [sql("count(*)"), *counts])
-    failing = [(attempt, count) for attempt, count in zip(attempts, found, strict=True) if count]
+    # Any text is a string, but an action may still fail on it.
+    cleaned = (column for column in cleaning.columns if column.type == VARCHAR and column.actions)
+    texts = [sql("count(x)", x=cleaning.value(column, cleaning.source[column.source])) for column in cleaned]
+    rows, *found = _aggregate(engine, cleaning.source, [sql("count(*)"), *counts, *texts])
+    failing = [(attempt, count) for attempt, count in zip(attempts, found, strict=False) if count]
     return rows, [_describe(engine, cleaning, *attempt, count) for attempt, count in failing]
 
 

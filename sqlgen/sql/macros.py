@@ -120,13 +120,16 @@ class MacroLibrary:
         files = self.files.items()
         return [name for name, path in files if path.parent.name == "actions" or name in self.own]
 
+    @property
+    def has_own_types(self) -> bool:
+        return any(name.startswith("convert_to_") for name in self.own)
+
     def has_action(self, name: str) -> bool:
         """A project's own type macros may also handle an action themselves, by testing for its name."""
         if name in self.files:
             return name in self.own or self.files[name].parent.name == "actions"
-        has_own_types = any(own.startswith("convert_to_") for own in self.own)
         texts = (read_text(path) for path in {self.files[own] for own in self.own})
-        return has_own_types and any(f"'{name}'" in text or f'"{name}"' in text for text in texts)
+        return self.has_own_types and any(f"'{name}'" in text or f'"{name}"' in text for text in texts)
 
     def is_macro_call(self, action: str | Mapping[str, Any]) -> bool:
         return (action if isinstance(action, str) else next(iter(action))) in self.files

@@ -216,7 +216,7 @@ class _Scanner:
         follows_one_character = re.fullmatch(r"(?s)[^\[-]|\\.|\\x\{\w+\}", previous)
         if character == "-" and follows_one_character and not re.match(r"[\]\[]|\\[sdwhpSDWP]", self._rest()):
             return "-"
-        return _escape_character(character)
+        return character if character in ".+*?(){}$" else _escape_character(character)
 
     def _rest(self) -> str:
         return self.source[self.position : self.position + 2]

@@ -1,0 +1,167 @@
+"""`sqlgen init`, `run`, `query`, `generate` and `record`."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .options import AwsProfile, MemoryLimit, Output, PartitionBy, Reading, Verbose, with_reading_options
+from .output import emit, print_table, printable
+from .project_options import Db, ShowNullColumns, StageName, ViewName
+
+if TYPE_CHECKING:
+    from ..project.checks import ViewReport
+
+log = logging.getLogger("sqlgen")
+
+
+@with_reading_options
+def init(
+    reading: Reading,
+    data: Annotated[
+        list[str] | None, typer.Argument(metavar="[DATA]...", help="Files, folders or s3:// URLs.")
+    ] = None,
+    db: Annotated[str, typer.Option(metavar="NAME", help="The database of the new views.")] = "clean",
+) -> None:
+    """Start a project here, with a column spec inferred from all rows of each DATA, or add to the one here.
+
+    Example: sqlgen init orders.csv customers.xlsx && sqlgen run -v
+    """
+    from ..project.scaffold import init as start
+
+    for path in start(data or (), db=db, options=reading.options, memory_limit=reading.memory_limit):
+        log.info("Wrote %s", path)
+    log.info("Next: sqlgen run -v")
+
+
+def run(
+    stage: StageName = "dev",
+    db: Db = None,
+    view: ViewName = None,
+    out: Annotated[
+        str | None,
+        typer.Option("-o", "--out", metavar="DIR", help="Also export the views, as DIR/<db>/<view>."),
+    ] = None,
+    format_: Annotated[
+        str, typer.Option("--format", metavar="ENDING", help="Of the exports: parquet, csv, jsonl or xlsx.")
+    ] = "parquet",
+    rejects: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Write the rows with a cell that does not convert, and why."),
+    ] = None,
+    show_null_columns: ShowNullColumns = False,
+    profile: AwsProfile = None,
+    memory_limit: MemoryLimit = None,
+    verbose: Verbose = False,
+) -> None:
+    """Build every view in DuckDB and check it on every row. With -v, show five rows of each.
+
+    If any check fails, the database stays as it was.
+
+    Example: sqlgen run --view orders --rejects build/rejects
+    """
+    from ..project.build import run as build
+
+    build(
+        stage,
+        db=db,
+        view=view,
+        out=out,
+        out_format=format_,
+        rejects=rejects,
+        sample_rows=5 if verbose else 0,
+        find_null_columns=show_null_columns,
+        aws_profile=profile,
+        memory_limit=memory_limit,
+        on_view=_show_report,
+    )
+
+
+def _show_report(report: "ViewReport") -> None:
+    lines = [f"{report.name}: {report.rows:,} row{'s' * (report.rows != 1)}, {len(report.schema)} columns"]
+    for found in report.misfits:
+        if found.problem is None:
+            default = "NULL" if found.column.default is None else f"the default, {found.column.default}"
+            lines.append(f"  {found.column.name}: {found.summary}; set to {default}")
+    if report.null_columns is not None:
+        lines.append(f"  null columns: {', '.join(report.null_columns) or 'none'}")
+    print("\n".join(map(printable, [*lines, *(f"  {note}" for note in report.notes)])), flush=True)
+    if report.sample:
+        names, rows = report.sample.names, report.sample.rows
+        numbers = [name for name, type_ in report.schema.items() if type_.is_number]
+        while names:  # as many tables as it takes to show every column
+            hidden = print_table(names, rows, right_aligned=numbers)
+            names, rows = hidden, [row[len(names) - len(hidden) :] for row in rows]
+        print()
+
+
+def query(
+    sql: Annotated[str, typer.Argument(metavar="SQL", help="One query, in the SQL of the stage's engine.")],
+    stage: StageName = "dev",
+    out: Output = None,
+    partition_by: PartitionBy = None,
+    profile: AwsProfile = None,
+    verbose: Verbose = False,
+) -> None:
+    """Query a stage's views.
+
+    Example: sqlgen query "SELECT country, count(*) FROM shop.customers GROUP BY 1"
+    """
+    from ..project.querying import answer
+
+    with answer(sql, stage, aws_profile=profile) as found:
+        emit(
+            found.engine,
+            found.select_sql,
+            out,
+            partition_by=partition_by,
+            inputs=found.files,
+            aws_profile=profile,
+        )
+
+
+def generate(
+    stage: StageName = "dev",
+    out: Annotated[
+        Path | None, typer.Option("-o", "--out", metavar="DIR", help="By default build/<stage>.")
+    ] = None,
+    db: Db = None,
+    view: ViewName = None,
+    profile: AwsProfile = None,
+    verbose: Verbose = False,
+    show_null_columns: Annotated[
+        bool, typer.Option("--show_null_columns", "--show-null-columns", hidden=True)
+    ] = False,
+) -> None:
+    """Write DIR/<db>/<view>.sql, one CREATE OR REPLACE VIEW each. For Athena it needs no credentials or data.
+
+    Example: sqlgen generate --stage prod --out build/athena
+    """
+    from ..project.generate import generate as write_statements
+
+    if show_null_columns:
+        log.warning("Generating reads no rows: --show_null_columns is for `run` and `deploy`.")
+    paths = write_statements(stage, out=out, db=db, view=view, aws_profile=profile)
+    for path in paths:
+        log.debug("  %s", path)
+    if paths:
+        log.info("Wrote %d view%s to %s", len(paths), "s" * (len(paths) != 1), paths[0].parent.parent)
+
+
+def record(
+    stage: StageName = "dev",
+    db: Db = None,
+    view: ViewName = None,
+    profile: AwsProfile = None,
+    verbose: Verbose = False,
+) -> None:
+    """Note in sqlgen.lock what a remote stage's sources hold, for `generate` and `deploy`.
+
+    `run` does this for a local stage, and its record also serves the others.
+
+    Example: sqlgen record --stage prod
+    """
+    from ..project.recording import record as record_sources
+
+    log.info("Recorded the sources of %d views", record_sources(stage, db=db, view=view, aws_profile=profile))

@@ -1,0 +1,143 @@
+"""`sqlgen.run`: build a stage's views in DuckDB, and check them."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..engines.duckdb import DuckDB
+from ..errors import DataError, Problem, SpecError, located
+from ..io.writer import check_destination, write
+from ..specs.checks import find_misfits, rejected_rows
+from ..sql.quoting import TableName
+from .checks import ViewReport, evaluate_all, null_columns, type_differences
+from .companions import Companions, load_companions
+from .database import Catalog, rebuilt
+from .definitions import Definitions
+from .live import Local
+from .lock import Lock
+from .stage import load_stage
+from .views import View, plan_all
+
+
+def run(
+    stage: str = "dev",
+    *,
+    folder: str | os.PathLike[str] = ".",
+    db: str | None = None,
+    view: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    out_format: str = "parquet",
+    rejects: str | os.PathLike[str] | None = None,
+    sample_rows: int = 0,
+    find_null_columns: bool = False,
+    aws_profile: str | None = None,
+    memory_limit: str | None = None,
+    on_view: Callable[[ViewReport], None] = lambda _: None,
+) -> list[ViewReport]:
+    """Build the chosen views and those they read. If anything fails, the database stays as it was."""
+    loaded = load_stage(stage, folder)
+    if loaded.engine != "duckdb":
+        raise SpecError(
+            f"the stage {stage} runs on {loaded.engine}", hint=f"Use `sqlgen deploy --stage {stage}`."
+        )
+    if out is not None:
+        check_destination(f"{out}/<view>.{out_format}")
+    definitions, lock = Definitions(loaded), Lock(loaded)
+    wanted = definitions.select(db, view)
+    companions = {
+        found.name: load_companions(found, definitions.problems) for found in definitions.in_order(wanted)
+    }
+
+    with rebuilt(loaded.database, memory_limit) as engine:
+        planner = Local(definitions, engine, aws_profile)
+        build = _Build(
+            engine, planner, Catalog(engine, loaded.database), rejects, sample_rows, find_null_columns
+        )
+        for planned in plan_all(planner, wanted, build.failures):
+            if report := build.add(planned, companions[planned.name]):
+                on_view(report)
+                lock.record(planned.name, planned.record)
+        if build.failures:
+            raise DataError(build.failures)
+        for planned in build.views:
+            outputs = [loaded.locate(output) for output in planned.definition.settings.outputs]
+            if planned.name in wanted:
+                build.export(planned, outputs, out, out_format)
+    lock.save()
+    return build.reports
+
+
+@dataclass
+class _Build:
+    engine: DuckDB
+    planner: Local
+    catalog: Catalog
+    rejects: str | os.PathLike[str] | None
+    sample_rows: int
+    find_null_columns: bool
+    views: list[View] = field(default_factory=list)
+    reports: list[ViewReport] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)
+
+    def add(self, view: View, companions: Companions) -> ViewReport | None:
+        """Build and check a view. One that fails is forgotten, so that the views that read it are skipped."""
+        self.views.append(view)
+        problems = self.planner.definitions.problems
+        try:
+            with problems.collect(view.definition.where), located(view.definition.where):
+                if problems.found:  # the run is lost; only look for more that is wrong in the specs
+                    self.catalog.store(view)
+                    return None
+                self.reports.append(self._checked(view, companions))
+                return self.reports[-1]
+        except DataError as error:
+            self.failures += error.problems
+        del self.planner.schemas[view.name]
+        return None
+
+    def _checked(self, view: View, companions: Companions) -> ViewReport:
+        engine, report = self.engine, ViewReport(view.name, view.schema)
+        if view.cleaning:
+            report.rows, report.misfits = find_misfits(engine, view.cleaning)
+            self._write_rejects(view, report)
+            if fatal := [found.problem for found in report.misfits if found.problem]:
+                raise DataError(fatal)
+        self.catalog.store(view)
+        if differences := type_differences(view.name, view.schema, engine.schema_of(f"FROM {view.name.sql}")):
+            raise DataError(differences)
+        stored = self.planner.table_rows(view.name, view.schema)
+        # Counting misfits has computed every cell of a plain spec.
+        if not view.cleaning or view.definition.recipe or view.cleaning.library.has_own_types:
+            report.rows = evaluate_all(engine, stored)
+        if self.find_null_columns:
+            report.null_columns = null_columns(engine, stored)
+        if self.sample_rows:
+            head = f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {view.name.sql} LIMIT {self.sample_rows:d}"
+            report.sample = engine.query(head)
+        report.notes += companions.apply(self.catalog, view, stored, self.planner.stage.reports)
+        return report
+
+    def _write_rejects(self, view: View, report: ViewReport) -> None:
+        if self.rejects is not None and view.cleaning:
+            path = _place(self.rejects, view.name, "csv")
+            if report.misfits or Path(path).exists():  # an earlier run's must not pass for this one's
+                count = self._write(rejected_rows(view.cleaning, report.misfits).sql_for(self.engine), path)
+                report.notes.append(f"{count:,} rejected row{'s' * (count != 1)} in {path}")
+
+    def export(
+        self, view: View, outputs: list[str], folder: str | os.PathLike[str] | None, ending: str
+    ) -> None:
+        for output in outputs:
+            self._write(f"SELECT * FROM {view.name.sql}", output)
+        if folder is not None:
+            for table in [view.name, *[view.definition.matched] * ("match" in view.definition.files)]:
+                self._write(f"SELECT * FROM {table.sql}", _place(folder, table, ending))
+
+    def _write(self, select: str, path: str) -> int:
+        sources = [file for view in self.views for given in view.inputs.values() for file in given.files]
+        return write(self.engine, select, path, inputs=sources, aws_profile=self.planner.aws_profile)
+
+
+def _place(folder: str | os.PathLike[str], name: TableName, ending: str) -> str:
+    return f"{os.fspath(folder).rstrip('/')}/{name.database}/{name.table}.{ending}"

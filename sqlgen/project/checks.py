@@ -1,0 +1,53 @@
+"""Checks of a built view, and what they found."""
+
+from dataclasses import dataclass, field
+
+from ..engines.base import Engine, Result
+from ..errors import Problem
+from ..specs.checks import Misfits
+from ..sql.expression import Expr, sql
+from ..sql.macros import builtin_library
+from ..sql.quoting import TableName
+from ..sql.relation import Relation
+from ..sql.types import VARCHAR, Schema
+
+
+@dataclass
+class ViewReport:
+    name: TableName
+    schema: Schema
+    rows: int = 0
+    misfits: list[Misfits] = field(default_factory=list)  # per column, the cells that fell to the default
+    null_columns: list[str] | None = None
+    sample: Result | None = None  # as text
+    notes: list[str] = field(default_factory=list)
+
+
+def type_differences(name: TableName, wanted: Schema, found: Schema) -> list[Problem]:
+    folded = {column.lower(): type_ for column, type_ in found.items()}
+    return [
+        Problem(
+            f"the column {column!r} of {name} should be {type_}, but is {folded.get(column.lower(), 'missing')}"
+        )
+        for column, type_ in wanted.items()
+        if folded.get(column.lower()) != type_ and type_.name != "unknown"
+    ]
+
+
+def null_columns(engine: Engine, rows: Relation) -> list[str]:
+    """The columns that hold nothing but NULL, blanks, NA or nan."""
+
+    def has_value(cell: Expr) -> Expr:
+        cell = builtin_library().call("remove_na", cell) if cell.type == VARCHAR else cell
+        return sql("bool_or(NOT is_blank(x))", x=cell)
+
+    totals = rows.group_by({}, {name: has_value(cell) for name, cell in rows.columns.items()})
+    [found] = engine.query(totals.sql_for(engine, ordered=False)).rows
+    return [name for name, filled in zip(rows.columns, found, strict=True) if not filled]
+
+
+def evaluate_all(engine: Engine, rows: Relation) -> int:
+    """The number of rows, after computing every cell: `count(*)` alone would compute none."""
+    counts = [sql("count(*)"), *(sql("count(x)", x=cell) for cell in rows.columns.values())]
+    totals = rows.group_by({}, {f"n{index}": count for index, count in enumerate(counts)})
+    return int(engine.query(totals.sql_for(engine, ordered=False)).rows[0][0])

@@ -1,0 +1,111 @@
+"""A stage's DuckDB file."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ..engines.duckdb import DuckDB
+from ..errors import DataError, SpecError
+from ..io.atomic import staged_file
+from ..sql.python_functions import needs_python
+from ..sql.quoting import TableName, quote_name, quote_text
+from .views import View
+
+_OURS = "built by sqlgen"
+_CATALOG = "sqlgen_stage"
+
+
+@contextmanager
+def rebuilt(path: Path, memory_limit: str | None = None) -> Iterator[DuckDB]:
+    """A copy of the database, which takes its place if the block ends without an error.
+
+    A transaction would not do: its first error ends it, and hides what is wrong with the other views.
+    """
+    with staged_file(path) as copy, ExitStack() as stack:
+        if path.exists():
+            _open(path, read_only=False).close()  # folds in what an earlier client left in the log
+            stack.enter_context(_open(path, read_only=True))  # keeps writers out, whose work would be lost
+            shutil.copyfile(path, copy)
+        engine = stack.enter_context(DuckDB(memory_limit=memory_limit))
+        engine.query(f"ATTACH {quote_text(str(copy))} AS {_CATALOG} (TYPE duckdb); USE {_CATALOG}")
+        yield engine
+        engine.query("CHECKPOINT")
+
+
+def open_built(path: Path) -> DuckDB:
+    if not path.exists():
+        raise SpecError(f"there is no database {path} yet", hint="Build it with `sqlgen run`.")
+    return _open(path, read_only=True)
+
+
+def _open(path: Path, *, read_only: bool) -> DuckDB:
+    try:
+        return DuckDB(path, read_only=read_only)
+    except DataError as error:
+        is_locked = "lock" in str(error) or "different configuration" in str(error)
+        hint = "Close the program that has it open." if is_locked else "Move it away, and run again."
+        raise DataError(f"cannot open the database: {error}", where=str(path), hint=hint) from None
+
+
+class Catalog:
+    """Creates views and tables, and replaces no table but those it made."""
+
+    def __init__(self, engine: DuckDB, path: Path) -> None:
+        self.engine = engine
+        self.reserved = {
+            path.name.partition(".")[0].lower(),
+            "memory",
+            "system",
+            "temp",
+            "information_schema",
+        }
+        self.schemas: set[str] = set()
+        listed = engine.query(
+            "SELECT schema_name, table_name, 'TABLE', comment FROM duckdb_tables() WHERE database_name = current_database()"
+            " UNION ALL SELECT schema_name, view_name, 'VIEW', '' FROM duckdb_views() WHERE database_name = current_database()"
+        )
+        self.existing = {f"{db}.{name}".lower(): (kind, note) for db, name, kind, note in listed.rows}
+
+    def store(self, view: View) -> bool:
+        """A view that needs Python is stored as a table, so that any client can read it. Says whether it is."""
+        is_table = needs_table(view)
+        self.make_room(view.name, "TABLE" if is_table else "VIEW")
+        if is_table:
+            self.engine.query(
+                f"CREATE OR REPLACE TABLE {view.name.sql} AS {view.relation.sql_for(self.engine)}"
+            )
+            self.claim(view.name)
+        else:
+            self.engine.query(view.create_sql)
+        for column in view.definition.columns:
+            if column.description and column.name in view.schema:
+                target = f"{view.name.sql}.{quote_name(column.name)}"
+                self.engine.query(
+                    f"COMMENT ON COLUMN {target} IS {quote_text(column.description.replace(chr(0), ''))}"
+                )
+        return is_table
+
+    def make_room(self, name: TableName, kind: str) -> None:
+        if name.database.lower() in self.reserved:
+            raise SpecError(
+                f"DuckDB cannot tell a database named {name.database!r} from its own file or catalogs",
+                hint="Rename the folder, or the stage's `database` file.",
+            )
+        if name.database not in self.schemas:
+            self.schemas.add(name.database)
+            self.engine.query(f"CREATE SCHEMA IF NOT EXISTS {quote_name(name.database)}")
+        old_kind, note = self.existing.get(str(name).lower(), (kind, _OURS))
+        if old_kind == "TABLE" and note != _OURS:
+            raise DataError(
+                f"{name} is a table that sqlgen did not build", hint="Rename the view, or drop the table."
+            )
+        if old_kind != kind:
+            self.engine.query(f"DROP {old_kind} {name.sql}")
+
+    def claim(self, table: TableName) -> None:
+        self.engine.query(f"COMMENT ON TABLE {table.sql} IS {quote_text(_OURS)}")
+
+
+def needs_table(view: View) -> bool:
+    return needs_python(view.select_sql) or not all(given.durable for given in view.inputs.values())

@@ -1,0 +1,62 @@
+"""Planning views against the sources themselves."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..engines.base import Engine
+from ..errors import DataError, SpecError, suggest
+from ..io.inference import infer
+from ..io.options import ReadOptions
+from ..sql.quoting import TableName
+from .definitions import Definition, Definitions
+from .views import Input, Planner, remote_table
+
+if TYPE_CHECKING:
+    from ..engines.duckdb import DuckDB
+
+
+class Live(Planner):
+    """Asks an engine about its tables."""
+
+    engine: Engine
+
+    def __init__(self, definitions: Definitions, engine: Engine, aws_profile: str | None = None) -> None:
+        super().__init__(definitions)
+        self.engine = engine
+        self.aws_profile = aws_profile
+
+    def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
+        table = remote_table(source)
+        if (found := self.open_table(definition, table, infer_types=infer)) is None:
+            raise DataError(f"there is no table {table}", hint="Create it, or set the view's source.")
+        return found
+
+    def open_table(self, definition: Definition, table: TableName, *, infer_types: bool) -> Input | None:
+        if (schema := self.engine.describe(table)) is None:
+            return None
+        rows = self.table_rows(table, schema)
+        is_raw = infer_types and self.definitions.producer(str(table)) is None
+        return Input(rows, infer(self.engine, rows, definition.settings.options) if is_raw else {}, table)
+
+
+class Local(Live):
+    """Also reads files."""
+
+    engine: "DuckDB"
+
+    def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
+        from ..io.reader import read
+
+        if source.count(".") == 1 and not set(source) & set("/*") and not (self.stage.root / source).exists():
+            if found := self.open_table(definition, TableName.parse(source), infer_types=infer):
+                return found
+            if source.lower().partition(".")[0] in {view.database.lower() for view in self.definitions.files}:
+                hint = suggest(source, map(str, self.definitions.files), "views")
+                raise SpecError(f"there is no view or file {source}", hint=hint)
+        options = replace(definition.settings.options, aws_profile=self.aws_profile)
+        if name:  # how the main source is laid out says nothing of a second one
+            options = ReadOptions(date_order=options.date_order, aws_profile=self.aws_profile)
+        location = self.stage.locate(source)
+        data = read(self.engine, location, options, infer_types=False)
+        inferred = read(self.engine, location, options, infer_types=True).text_types if infer else {}
+        return Input(data.relation, inferred, files=data.files, durable=data.durable)

@@ -1,0 +1,62 @@
+"""`sqlgen.query`: ask a stage's engine."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+import duckdb
+
+from ..engines.duckdb import DuckDB
+from ..errors import DataError, SpecError
+from .database import open_built
+from .stage import Stage, load_stage
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+class Answer(NamedTuple):
+    engine: DuckDB
+    select_sql: str
+    files: list[str]  # that an output must not replace
+
+
+def query(
+    sql: str, stage: str = "dev", *, folder: str | os.PathLike[str] = ".", aws_profile: str | None = None
+) -> "pyarrow.Table":
+    """The rows of one query, written in the SQL of the stage's engine."""
+    with answer(sql, stage, folder=folder, aws_profile=aws_profile) as found:
+        return found.engine.arrow(found.select_sql)
+
+
+@contextmanager
+def answer(
+    sql: str, stage: str, *, folder: str | os.PathLike[str] = ".", aws_profile: str | None = None
+) -> Iterator[Answer]:
+    loaded, sql = load_stage(stage, folder), sql.strip().rstrip(";")
+    if loaded.engine != "duckdb":
+        with DuckDB() as engine:
+            yield Answer(engine, _fetched(engine, loaded, sql, aws_profile), [])
+        return
+    with open_built(loaded.database) as engine:
+        select = f"SELECT * FROM ({sql}\n)"
+        try:
+            with engine.explained():
+                statements = engine.connection.extract_statements(sql)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise SpecError("this is not one query", hint="`sqlgen query` reads, and changes nothing.")
+            engine.column_types(f"({select})")
+        except DataError as error:
+            raise SpecError(error.problems) from None
+        yield Answer(engine, select, _files_read(engine))
+
+
+def _files_read(engine: DuckDB) -> list[str]:
+    """The views hold their sources' absolute paths."""
+    paths = r"SELECT unnest(regexp_extract_all(sql, '''((?:/|[A-Z]:)(?:[^'']|'''')+)''', 1)) FROM duckdb_views() WHERE NOT internal"
+    return [path.replace("''", "'") for (path,) in engine.query(paths).rows if len(path) < 4096]
+
+
+def _fetched(local: DuckDB, stage: Stage, sql: str, aws_profile: str | None) -> str:
+    raise NotImplementedError

@@ -1,0 +1,126 @@
+"""`sqlgen.init`: a new project, or new views in one."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from ..documents import load_yaml, read_text
+from ..engines.duckdb import DuckDB
+from ..errors import Problems, SpecError
+from ..io.atomic import write_file
+from ..io.formats import FORMATS, split_ending
+from ..io.options import GUESS, READ_OPTION_KEYS, ReadOptions
+from ..names import claim_name
+from ..specs.inference import infer_spec, yaml_text
+from ..sql.athena_rules import check_table_name
+from ..sql.quoting import TableName
+from .stage import PROJECT_FILE
+
+_STAGES = """\
+stages:
+  prod:
+    engine: athena
+    region: ${AWS_REGION:-eu-west-1}
+    workgroup: primary
+    source: "{db}_raw.{view}"
+
+  dev:
+    engine: duckdb
+    database: build/dev.duckdb
+    source: raw/{db}/{view}.*
+"""
+_SAMPLE = (
+    'id,item,price,sold_on\n1,Teapot,"1,250.00",2024-03-05\n2,Cup,4.50,2024-03-06\n3,Saucer,N/A,2024-03-06\n'
+)
+
+
+def init(
+    data: Sequence[str | os.PathLike[str]] = (),
+    *,
+    folder: str | os.PathLike[str] = ".",
+    db: str = "clean",
+    options: ReadOptions = GUESS,
+    memory_limit: str | None = None,
+) -> list[Path]:
+    """Write a spec per source, and sqlgen.yaml. No spec is overwritten. Gives the files written."""
+    root = Path(folder)
+    project = root / PROJECT_FILE
+    check_table_name(TableName(db, "view"))
+    if project.exists() and not data:
+        raise SpecError(f"there is a {PROJECT_FILE} here already", hint="Name data to add views for it.")
+    files: dict[Path, str] = {}
+    sources = [os.fspath(source) for source in data]
+    if not sources and not (sample := root / "raw" / db / "sample.csv").exists():
+        write_file(sample, _SAMPLE)
+    taken: set[str] = set()
+    entries = []
+    with DuckDB(memory_limit=memory_limit) as engine:
+        for source in (table for given in sources or [str(sample)] for table in _tables_in(given)):
+            view = claim_name(_view_name(source), taken)
+            path = root / "config" / db / f"{view}.yaml"
+            if path.exists() or path.with_suffix(".yml").exists():
+                raise SpecError(
+                    f"the view {db}.{view} exists already", where=str(path), hint="Choose another --db."
+                )
+            files[path] = infer_spec(engine, source, options)
+            is_portable = "://" not in source and not Path(source).is_absolute()
+            location = os.path.relpath(source, root) if is_portable else source
+            settings = {key: value for key, value in asdict(options).items() if key in READ_OPTION_KEYS}
+            given = {
+                "source": location,
+                **{key: value for key, value in settings.items() if value is not None},
+            }
+            entries.append(f"{db}.{view}:")
+            entries += [
+                f"  {key}: {yaml_text(v) if isinstance(v, str) else json.dumps(v)}"
+                for key, v in given.items()
+            ]
+    files[project] = _with_views(project, entries)
+    if not (root / ".gitignore").exists():
+        files[root / ".gitignore"] = "/build/\n"
+    for path, text in files.items():
+        write_file(path, text)
+    return list(files)
+
+
+def _tables_in(source: str) -> list[str]:
+    """A folder is one table, unless its files have names of their own: orders.csv, customers.csv."""
+    files = [path for path in sorted(Path(source).glob("[!._]*")) if split_ending(path.name)[0] in FORMATS]
+    kinds = {re.sub(r"[0-9a-f-]{8,}|[^a-z]+", "", path.name.lower().partition(".")[0]) for path in files}
+    return [str(path) for path in files] if len(kinds) > 1 else [source]
+
+
+def _view_name(source: str) -> str:
+    parts = (
+        re.sub(r"[^a-z0-9]+", "_", _stem(part).lower()).strip("_") for part in reversed(source.split("/"))
+    )
+    name = next(filter(None, parts), "data")
+    return f"t_{name}" if name[0].isdigit() else name
+
+
+def _stem(name: str) -> str:
+    stem = re.sub(r"(?i)\.(gz|bz2|zst)$", "", name)
+    return Path(stem).stem if split_ending(name)[0] in FORMATS else stem
+
+
+def _with_views(project: Path, entries: list[str]) -> str:
+    """sqlgen.yaml with the entries among the dev stage's views. The rest of its text stays as it is."""
+    if not project.exists():
+        return _STAGES + "    views:\n" + "".join(f"      {line}\n" for line in entries)
+    lines = read_text(project).splitlines()
+    stages = load_yaml(project, Problems()).mapping(PROJECT_FILE).get("stages")
+    dev = stages.mapping("`stages`").get("dev") if stages else None
+    settings = dev.mapping("the stage dev") if dev else {}
+    block = settings.get("views", dev)
+    inner = next(iter(block.mapping("`views`").values()), None) if block else None
+    if block is None or inner is None or inner.line == block.line:
+        raise SpecError(
+            "init cannot add to this dev stage", where=str(project), hint="Write it with a line per key."
+        )
+    indent = re.match(r" *", lines[inner.line - 1])[0]  # type: ignore[index]
+    added = entries if "views" in settings else ["views:", *(f"  {line}" for line in entries)]
+    lines[block.line : block.line] = [indent + line for line in added]
+    return "\n".join(lines) + "\n"

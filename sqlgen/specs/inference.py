@@ -1,0 +1,125 @@
+"""A column spec that fits every row of a source."""
+
+import json
+import re
+from dataclasses import replace
+
+from ..engines.duckdb import DuckDB
+from ..io.inference import infer
+from ..io.options import ReadOptions
+from ..io.reader import Source, read
+from ..io.text_types import TextType
+from ..names import claim_name
+from ..sql.athena_rules import name_problem
+from ..sql.expression import sql
+from ..sql.macros import Verbatim, builtin_library
+from ..sql.relation import Relation
+from ..sql.types import BIGINT, BOOLEAN, DOUBLE, INTEGER, VARCHAR, Type
+from .checks import find_misfits
+from .compiler import Cleaning
+from .model import TYPES, ColumnSpec
+
+_CURRENCY = r"\h*\p{Sc}\h*"
+_YEAR_FIRST = re.compile(r"%Y([-/])%m\1%d(?:[ T]%H:%M(?::%S(?:\.%f)?)?(?:Z|%z| UTC)?)?")
+_UNSETTLED = {
+    "date_order": 'dates, but day and month could be either way round: set type: date and a format, such as "%d/%m/%Y"',
+    "decimal": 'numbers, but the decimal mark is not clear: set type: double and decimal: "." or ","',
+}
+
+
+def infer_spec(engine: DuckDB, source: Source, options: ReadOptions) -> str:
+    """The YAML of a spec under which no cell falls to a default."""
+    rows = read(engine, source, options, infer_types=False).load(engine).relation
+    found = dict(read(engine, source, options, infer_types=True).text_types)
+    columns = {name: _column(name, type_, found.get(name)) for name, type_ in rows.schema.items()}
+
+    texts = [name for name, text_type in found.items() if text_type == TextType()]
+    if texts:
+        laxer, needs = _read_laxly(engine, rows, texts, options)
+        found |= laxer
+        columns |= {name: _column(name, VARCHAR, laxer[name], needs[name]) for name in texts}
+    _, misfits = find_misfits(engine, Cleaning(rows, list(columns.values()), builtin_library()))
+    columns |= {bad.column.source: _column(bad.column.source, VARCHAR, None) for bad in misfits}
+
+    taken = {name.lower() for name in columns}
+    for name in filter(name_problem, columns):
+        plain = re.sub(r"\W+", "_", name).strip("_").encode()[:240].decode(errors="ignore")
+        columns[name] = replace(columns[name], name=claim_name(plain or "column", taken))
+    notes = {
+        name: _UNSETTLED[text_type.unsettled] for name, text_type in found.items() if text_type.unsettled
+    }
+    return "\n".join(_yaml(column, notes.get(name)) for name, column in columns.items())
+
+
+def _read_laxly(
+    engine: DuckDB, rows: Relation, names: list[str], options: ReadOptions
+) -> tuple[dict[str, TextType], dict[str, list[str]]]:
+    """Text columns once more, without their N/A cells and currency signs, and the actions that this takes."""
+    values = {name: sql("nullif(x, '')", x=builtin_library().call("remove_na", rows[name])) for name in names}
+    tests = {
+        "remove_na": "bool_or(raw <> '' AND x IS NULL)",
+        "keep_only_numbers": r"count(DISTINCT regexp_extract(x, '\p{Sc}')) = 1",
+        "yes_no": r"bool_and(regexp_like(x, '(?i)\A *(?:yes|no|y|n|true|false) *\z')) AND count(DISTINCT lower(substr(x, 1, 1))) = 2",
+    }
+    asked = {
+        (name, key): sql(test, x=values[name], raw=rows[name])
+        for name in names
+        for key, test in tests.items()
+    }
+    totals = rows.group_by({}, {f"n{index}": value for index, value in enumerate(asked.values())})
+    answers = dict(zip(asked, engine.query(totals.sql_for(engine)).rows[0], strict=True))
+
+    needs = {
+        name: [key for key in ("remove_na", "keep_only_numbers") if answers[name, key]] for name in names
+    }
+    for name in (name for name in names if "keep_only_numbers" in needs[name]):
+        values[name] = sql("regexp_replace(x, sign)", x=values[name], sign=_CURRENCY)
+    changed = {name: values[name] for name in names if needs[name]}
+    found = dict.fromkeys(names, TextType()) | (
+        infer(engine, rows.select(changed), options) if changed else {}
+    )
+    return found | {name: TextType(BOOLEAN) for name in names if answers[name, "yes_no"]}, needs
+
+
+def _column(name: str, stored: Type, found: TextType | None, actions: list[str] | None = None) -> ColumnSpec:
+    if found is None or found.type == VARCHAR:
+        widened = INTEGER if stored.is_integer and stored != BIGINT else DOUBLE if stored.is_float else stored
+        return ColumnSpec(
+            name, name, widened if widened in TYPES.values() or stored.name == "decimal" else VARCHAR
+        )
+    actions = list(actions or ())
+    is_plain = found.negative == "-1" and found.thousands in (None, ".", ",")
+    if found.type.is_number and not is_plain and "keep_only_numbers" not in actions:
+        actions.append("keep_only_numbers")
+    formats = () if all(map(_YEAR_FIRST.fullmatch, found.formats)) else found.formats
+    decimal = found.decimal if found.decimal == "," or found.thousands == "," else None
+    return ColumnSpec(
+        name, name, found.type, actions=tuple(map(Verbatim, actions)), formats=formats, decimal=decimal
+    )
+
+
+def _yaml(column: ColumnSpec, note: str | None) -> str:
+    lines = [f"{yaml_text(column.source)}:", f"  type: {column.type_name}" + (f"  # {note}" if note else "")]
+    if column.name != column.source:
+        lines.append(f"  rename: {yaml_text(column.name)}")
+    if column.formats:
+        lines.append(f"  format: {json.dumps(column.formats if column.formats[1:] else column.formats[0])}")
+    if column.decimal:
+        lines.append(f'  decimal: "{column.decimal}"')
+    if column.actions:
+        lines.append(f"  clean_actions: [{', '.join(map(str, column.actions))}]")
+    return "\n".join(lines) + "\n"
+
+
+def yaml_text(text: str) -> str:
+    """Quoted unless every YAML reader takes it for this text."""
+    is_word = re.fullmatch(r"(?i)y|n|yes|no|on|off|true|false|null", text)
+    if re.fullmatch(r"[A-Za-z_][\w./-]*", text) and not is_word:
+        return text
+    return (
+        '"'
+        + "".join(c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in text).replace(
+            "\\U00000022", '\\"'
+        )
+        + '"'
+    )
