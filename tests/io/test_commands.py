@@ -91,18 +91,18 @@ def test_a_full_disk_leaves_the_earlier_output(save, tmp_path, name):
 def test_long_work_shows_progress_and_stops_on_ctrl_c(save, tmp_path):
     out = save("earlier", "out.csv")
     script = f"""
-from sqlgen.commands.app import app, main
+import logging, typer
 from sqlgen.commands.output import emit
 from sqlgen.engines.duckdb import DuckDB
 
-@app.command()
 def endless():
     with DuckDB() as engine:
         emit(engine, "SELECT max(hash(range)) FROM range(10000000000000)", {str(out)!r})
 
-main()
+logging.basicConfig(level=logging.INFO)
+typer.run(endless)
 """
-    process, screen = on_terminal(sys.executable, "-c", script, "endless")
+    process, screen = on_terminal(sys.executable, "-c", script)
     try:
         with screen:
             assert "Writing" in read_until(screen, b"Writing")
