@@ -48,9 +48,21 @@ _TOKENS = {
 _TWELVE_HOURS = {"%H": "%h", "%k": "%l"}
 
 
+def _tokens(format_: str) -> list[str]:
+    return [token[0] for token in re.finditer(r"(?s)(?i:month|mon)|'[^']*'|([A-Za-z])\1*|.", format_)]
+
+
+def split_java_format(format_: str) -> list[Piece]:
+    """A format as Spark's functions take it."""
+    if not format_:
+        raise SpecError("the date format is empty")
+    if unknown := next((token for token in _tokens(format_) if token[0] in "DYZm" and token != "mm"), None):
+        raise SpecError(f"{unknown!r} in the date format {format_!r} is not supported")
+    return [Piece("minute", "%i") if token == "mm" else _piece(token, format_) for token in _tokens(format_)]
+
+
 def split_format(format_: str) -> list[Piece]:
-    tokens = re.finditer(r"(?s)(?i:month|mon)|'[^']*'|([A-Za-z])\1*|.", format_)
-    pieces = [_piece(token[0], format_) for token in tokens]
+    pieces = [_piece(token, format_) for token in _tokens(format_)]
     places = [index for index, piece in enumerate(pieces) if piece.field]
     if not places:
         raise SpecError(
@@ -110,3 +122,8 @@ def format_date(moment: Expr, pieces: Sequence[Piece]) -> Expr:
         parts.append(sql("substr(x, 1, 3)", x=part) if is_fraction else part)
     text = sql("concat(parts)", parts=parts) if len(parts) > 1 else parts[0]
     return WrittenDate(text, moment, pieces) if isinstance(text, Apply) else text
+
+
+def from_epoch(seconds: Expr) -> Expr:
+    """The timestamp of a number, or NULL outside the years 1 to 9999."""
+    return sql("from_unixtime(IF(x BETWEEN -62135596800 AND 253402300799, x))", x=seconds)

@@ -4,7 +4,7 @@ from ...errors import SpecError
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ...sql.types import DOUBLE, TIMESTAMP
-from ..date_formats import DATE_FORMAT, DEFAULT_FORMAT, format_date, split_format
+from ..date_formats import DATE_FORMAT, DEFAULT_FORMAT, format_date, from_epoch, split_format
 from ..definition import Category
 from ..parameters import COLUMN, INTEGER, LEFTOVER, NAME, TEXT, Parameter, one_of
 from ..step import Step
@@ -70,8 +70,7 @@ def date_format(step: Step) -> Relation:
     units=LEFTOVER,
 )
 def unix_time_format(step: Step) -> Relation:
-    seconds = convert(step.operand(), DOUBLE)
-    return _add_text(step, sql("from_unixtime(IF(x BETWEEN -62135596800 AND 253402300799, x))", x=seconds))
+    return _add_text(step, from_epoch(convert(step.operand(), DOUBLE)))
 
 
 @operation(

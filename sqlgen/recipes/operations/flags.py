@@ -10,7 +10,7 @@ from ..values import as_text
 operation = Category("column_structure")
 
 
-def _flag(step: Step, test: Expr) -> Relation:
+def add_flag(step: Step, test: Expr) -> Relation:
     return step.add(sql("IF(test, yes, no)", test=test, yes=step["trueString"], no=step["falseString"]))
 
 
@@ -24,7 +24,7 @@ def _flag(step: Step, test: Expr) -> Relation:
     flagType=LEFTOVER,
 )
 def flag_null(step: Step) -> Relation:
-    return _flag(step, sql("x IS NULL", x=step.column()))
+    return add_flag(step, sql("x IS NULL", x=step.column()))
 
 
 @operation(
@@ -39,4 +39,4 @@ def flag_null(step: Step) -> Relation:
     flagType=LEFTOVER,
 )
 def flag_pattern(step: Step) -> Relation:
-    return _flag(step, sql("regexp_like(x, shape)", x=as_text(step.column()), shape=step["pattern"]))
+    return add_flag(step, sql("regexp_like(x, shape)", x=as_text(step.column()), shape=step["pattern"]))

@@ -204,7 +204,7 @@ def split_with_intervals(step: Step) -> Relation:
         "IF(length(x) > most, fail(message), x)",
         x=last,
         most=interval if cuts else first,
-        message=f"Step {step.number} has too few columns for a longer {step['sourceColumn']}. Compile it again.",
+        message=f"Step {step.number} has too few columns for a longer cell. Record its facts again.",
     )
     return _put(step, [*pieces, last])
 

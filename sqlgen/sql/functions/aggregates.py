@@ -106,6 +106,12 @@ def moment(call: Call) -> Term:
     return spell(DOUBLE, "CASE WHEN {1} < {2} THEN {0} END", None, result, low, high)
 
 
+@rule("_product", "double", aggregate=True)
+def product(call: Call) -> Term:
+    athena = "reduce_agg({0}, 1e0, (a__, b__) -> a__ * b__, (a__, b__) -> a__ * b__)"
+    return spell(DOUBLE, athena + OVER, "product({0})" + OVER, *call.args)
+
+
 @rule("bool_and bool_or", "boolean", aggregate=True)
 def truth(call: Call) -> Term:
     return aggregate(call, BOOLEAN, call.args)
