@@ -46,6 +46,8 @@ def condition_test(step: Step, condition: Condition) -> Expr:
     name, cell, value = check_condition(condition), step.rows[condition.column], condition.value or ""
     if name == "IS_MISSING":
         return is_missing(cell)
+    if name == "IS_INVALID" and value.strip().lower() == "string":  # real recipes fill missing text under it
+        return is_missing(cell)
     if name in _WITHOUT_VALUE:
         invalid = step.is_invalid(cell, type_named(value) if value else cell.type)
         return invalid if name == "IS_INVALID" else sql("NOT (a OR b)", a=is_missing(cell), b=invalid)

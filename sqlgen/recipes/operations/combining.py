@@ -1,0 +1,156 @@
+"""Steps that read further data sets."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import PurePosixPath
+from typing import Any
+
+from ...errors import SpecError, located
+from ...names import claim_name
+from ...sql.expression import Expr, literal, sql
+from ...sql.relation import JoinKind, Relation, SortKey
+from ...sql.types import DOUBLE, VARCHAR
+from ..definition import Category
+from ..parameters import JSON, LIST, Parameter, one_of
+from ..step import Step
+from ..values import as_text, convert, in_common_type
+from .grouping import ANY_COLUMNS, distinct_columns
+
+operation = Category("data_structure")
+
+_WORD = Parameter("text", lambda text, _: text).optional()
+_JOINS: dict[str, JoinKind] = {
+    "INNER_JOIN": "INNER",
+    "LEFT_JOIN": "LEFT",
+    "RIGHT_JOIN": "RIGHT",
+    "OUTER_JOIN": "FULL",
+}
+# The sides whose unmatched rows are kept.
+_EXCLUDING = {"LEFT_EXCLUDING_JOIN": [0], "RIGHT_EXCLUDING_JOIN": [1], "OUTER_EXCLUDING_JOIN": [0, 1]}
+
+
+def _second_input(step: Step, name: Any, where: Any) -> tuple[str, Relation]:
+    """`where` is an s3:// URL or one of DataBrew's input definitions. Without a name, it gives one."""
+    location, implied = (where, PurePosixPath(where).stem) if isinstance(where, str) else (None, None)
+    if isinstance(where, dict):
+        kinds = {kind.lower(): fields for kind, fields in where.items() if isinstance(fields, dict)}
+        fields = {key.lower(): str(value) for inner in kinds.values() for key, value in inner.items()}
+        if "bucket" in fields:
+            return _second_input(step, name, f"s3://{fields['bucket']}/{fields.get('key', '')}")
+        implied = fields.get("tablename")
+    if not (name := name or implied):
+        raise SpecError("a second data set has neither a name nor a location")
+    return str(name), step.context.second_input(str(name), location)
+
+
+def _comparable(left: Expr, right: Expr) -> list[Expr]:
+    """Text is read as the other side's type. Doubles go by their text, so that a hash join can match NaN."""
+    if (left.type == VARCHAR) != (right.type == VARCHAR):
+        text, other = (left, right) if left.type == VARCHAR else (right, left)
+        if other.type.is_integer:
+            text = sql("parse_number(x, 'bigint')", x=text)
+        elif not other.type.children:
+            text = convert(text, DOUBLE if other.type.is_number else other.type)
+        left, right = (text, other) if left.type == VARCHAR else (other, text)
+    return [as_text(x) if x.type.is_float or x.type.children else x for x in in_common_type(left, right)]
+
+
+@operation(
+    "JOIN",
+    "Joins a second data set, and keeps `leftColumns` and then `rightColumns`; a list that is left out means"
+    " all. A name that is taken gets `_2`. A null key matches nothing, and a text key is read as the other"
+    " side's type. Rows follow the left side's order, then the right side's.",
+    joinKeys=LIST,
+    joinType=one_of(*_JOINS, *_EXCLUDING),
+    leftColumns=ANY_COLUMNS.optional(),
+    rightColumns=LIST.optional(),
+    secondaryDatasetName=_WORD,
+    secondInputLocation=_WORD,
+    secondInput=JSON.optional(),
+)
+def join(step: Step) -> Relation:
+    left, pairs = step.rows, step["joinKeys"]
+    if not pairs or not all(isinstance(pair, dict) and set(pair) == {"key", "value"} for pair in pairs):
+        raise SpecError("joinKeys must list pairs", hint='Write [{"key": "left id", "value": "right id"}].')
+    where = step["secondInputLocation"] or step["secondInput"]
+    name, right = _second_input(step, step["secondaryDatasetName"], where)
+    with located(f"data set {name!r}"):
+        right_keys = [right[str(pair["value"])] for pair in pairs]
+        listed = right.columns if step["rightColumns"] is None else step["rightColumns"]
+        right_names = [right.name_of(str(column)) for column in listed]
+    left_names = list(left.columns) if step["leftColumns"] is None else step["leftColumns"]
+    keys = [_comparable(left[str(pair["key"])], key) for pair, key in zip(pairs, right_keys, strict=True)]
+
+    taken: set[str] = set()
+    shown = [
+        {claim_name(column, taken): side[column] for column in dict.fromkeys(names)}
+        for side, names in ((left, left_names), (right, right_names))
+    ]
+    key_names = [claim_name("join_key", taken) for _ in keys]
+    sides = [
+        side.select(shown[n] | {key: values[n] for key, values in zip(key_names, keys, strict=True)})
+        for n, side in enumerate((left, right.named(left.step)))
+    ]
+    if step["joinType"] in _EXCLUDING:
+        return _unmatched(sides, key_names, _EXCLUDING[step["joinType"]]).drop(key_names)
+    joined = sides[0].join(
+        sides[1],
+        _JOINS[step["joinType"]],
+        lambda a, b: _all([sql("a = b", a=a[key], b=b[key]) for key in key_names]),
+    )
+    return joined.rows.select({**joined.left, **joined.right}).drop(key_names)
+
+
+def _all(tests: Sequence[Expr]) -> Expr:
+    return tests[0] if len(tests) == 1 else sql("a AND b", a=tests[0], b=_all(tests[1:]))
+
+
+def _unmatched(sides: Sequence[Relation], keys: Sequence[str], wanted: Sequence[int]) -> Relation:
+    """Both sides are stacked, since a join would first make every pair of rows that do match."""
+    schema = sides[0].schema | sides[1].schema
+    origin = claim_name("side", {name.lower() for name in schema})
+    parts = []
+    for n, side in enumerate(sides):
+        if n not in wanted and not side.order:  # its rows are all dropped, so any order will do
+            side = side.sort([SortKey(side.columns[keys[0]])])
+        columns = {name: side.columns.get(name) or literal(None, type_) for name, type_ in schema.items()}
+        parts.append(side.select({**columns, origin: literal(n)}))
+    rows = parts[0].union(parts[1:])
+    values, side_number = [rows.columns[key] for key in keys], rows.columns[origin]
+    in_both = rows.over(sql("min(n) < max(n)", n=side_number), partition_by=values)
+    matched = _all([in_both, *(sql("x IS NOT NULL", x=value) for value in values)])
+    keep = sql("n IN (wanted) AND NOT matched", n=side_number, wanted=wanted, matched=matched)
+    return rows.where(keep).drop([origin])
+
+
+@operation(
+    "UNION",
+    "Puts further data sets below the rows, and keeps duplicates. `datasetsColumns` lists each one's columns by"
+    " position, with null for one that it lacks. A column takes the widest number among its parts, or else text.",
+    datasetsColumns=LIST,
+    targetColumnNames=LIST,
+    secondaryDatasetNames=LIST.optional(),
+    secondaryInputs=LIST.optional(),
+)
+def union(step: Step) -> Relation:
+    names, lists = [str(name) for name in step["targetColumnNames"]], step["datasetsColumns"]
+    others = list(zip_longest(step["secondaryDatasetNames"] or (), step["secondaryInputs"] or ()))
+    if len(lists) != len(others) + 1:
+        raise SpecError(
+            f"datasetsColumns needs {len(others) + 1} lists, one per data set, and has {len(lists)}"
+        )
+    if not all(isinstance(listed, list) and len(listed) == len(names) for listed in lists):
+        raise SpecError(f"each list of datasetsColumns needs {len(names)} entries, as targetColumnNames has")
+    inputs = [("", step.rows), *(_second_input(step, *other) for other in others)]
+    cells = []
+    for (name, rows), listed in zip(inputs, lists, strict=True):
+        with located(f"data set {name!r}" if name else "datasetsColumns"):
+            cells.append([rows[str(column)] if column else literal(None) for column in listed])
+    columns = [in_common_type(*column) for column in zip(*cells, strict=True)]
+    first, *rest = (
+        rows.select(
+            distinct_columns([(name, column[n]) for name, column in zip(names, columns, strict=True)])
+        )
+        for n, (_, rows) in enumerate(inputs)
+    )
+    return first.union(rest)

@@ -1,0 +1,86 @@
+"""Categories as features."""
+
+import json
+
+from ...errors import SpecError
+from ...names import claim_name
+from ...sql.expression import Expr, literal, sql
+from ...sql.relation import Relation
+from ...sql.types import DOUBLE, VARCHAR
+from ..categories import MOST_CATEGORIES, category_number, find_categories
+from ..conditions import comparable
+from ..definition import Category
+from ..parameters import COLUMN, FLAG, JSON, LEFTOVER, NAME, TEXT, one_of, read_number
+from ..step import Step
+from ..summaries import present
+from ..values import as_text, convert
+
+operation = Category("data_science")
+
+
+def _key(step: Step, cell: Expr, text: str) -> Expr:
+    try:
+        return comparable(step, cell, text)
+    except SpecError:  # such as "NA" for a column that holds only numbers today
+        return literal(None)
+
+
+@operation(
+    "CATEGORICAL_MAPPING",
+    "Adds each value's entry in `categoryMap`: a double for NUMERIC, else text. Null has no entry. A value"
+    " without one is kept with `keepOthers`, loses its row with `deleteOtherRows`, and else gives `other` or null.",
+    sourceColumn=COLUMN,
+    categoryMap=JSON,
+    mapType=one_of("NUMERIC", "TEXT").optional("TEXT"),
+    other=TEXT.optional(),
+    keepOthers=FLAG,
+    deleteOtherRows=FLAG,
+    mappingOption=LEFTOVER,
+    targetColumn=NAME,
+)
+def categorical_mapping(step: Step) -> Relation:
+    entries, cell = step["categoryMap"], step.column()
+    if not isinstance(entries, dict) or not entries:
+        raise SpecError("categoryMap must be a JSON object with entries", hint='Write it like {"no": "0"}.')
+    type_ = DOUBLE if step["mapType"] == "NUMERIC" else VARCHAR
+
+    def result(value: object) -> Expr:
+        if value is None or (value == "" and type_ == DOUBLE):
+            return literal(None, type_)
+        text = value if isinstance(value, str) else json.dumps(value)
+        return literal(float(read_number(text)) if type_ == DOUBLE else text)
+
+    key = as_text(cell) if cell.type.children else cell
+    keys = [_key(step, key, text) for text in entries]
+    place = sql("nullif(array_position(ARRAY[names], x), 0)", names=keys, x=key)
+    mapped = sql(
+        "IF(n IS NULL, other, element_at(ARRAY[results], n))",
+        n=place,
+        other=convert(cell, type_) if step["keepOthers"] else result(step["other"]),
+        results=[result(value) for value in entries.values()],
+    )
+    if step["deleteOtherRows"]:
+        step.rows = step.remove_rows(sql("n IS NULL", n=place))
+    return step.add(mapped)
+
+
+@operation(
+    "ONE_HOT_ENCODING",
+    f"Adds a column of 0 and 1 named `<source>_<value>` for each value, in sorted order, up to {MOST_CATEGORIES}."
+    " A missing cell gets 0 in all. A value that was not in the data at compile time fails the query.",
+    sourceColumn=COLUMN,
+)
+def one_hot_encoding(step: Step) -> Relation:
+    rows, source, cell = step.rows, step["sourceColumn"], step.column()
+    label = present(as_text(cell))
+    if (test := step.condition()) is not None:
+        label = sql("IF(test, x)", test=test, x=label)
+    labels = find_categories(step, rows, label, [cell])
+    if not labels:
+        return rows.where(sql("n IS NULL", n=category_number(step, rows, label, labels)))
+    place, taken = category_number(step, rows, label, labels), {name.lower() for name in rows.columns}
+    columns = {
+        claim_name(f"{source}_{text}", taken): sql("IF(place = n, 1, 0)", place=place, n=n)
+        for n, text in enumerate(labels, 1)
+    }
+    return step.add_all(columns, after=source)

@@ -1,0 +1,183 @@
+"""Missing cells (FILL_WITH_*) and invalid ones (REPLACE_WITH_*): the same remedies for both."""
+
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import partial
+from typing import NamedTuple
+
+from ...entities.advanced_types import advanced_type, is_valid
+from ...errors import SpecError
+from ...sql.expression import Expr, literal, sql
+from ...sql.relation import Relation
+from ...sql.types import BOOLEAN, DOUBLE, INTEGER_DIGITS, VARCHAR, Type
+from ...sql.windows import last_known
+from ..definition import Category
+from ..parameters import COLUMN, COLUMNS, TEXT, Parameter, one_of, read_number, whole_number
+from ..step import Step
+from ..summaries import MODE_TYPE, SLIDING, column_statistic, finite, numbers, present
+from ..values import TYPES, convert, in_common_type, is_missing, type_named
+
+operation = Category("data_quality")
+
+_TYPE = Parameter(", ".join(TYPES), lambda text, _: type_named(text))
+_ADVANCED_TYPE = Parameter("advanced type", lambda text, _: advanced_type(text)).optional()
+_TRUTH = one_of("true", "false", "yes", "no", "t", "f", "y", "n", "1", "0")
+
+
+def custom_value(step: Step, cell: Expr, text: str, stated: Type | None = None) -> Expr:
+    """In the column's own type if that holds it; else as a wider number, or as text where text is allowed."""
+    if cell.type.children:
+        raise SpecError(f"a column of type {cell.type} cannot take the value {text!r}")
+    if stated not in (None, VARCHAR):
+        typed = _typed(step, text, stated)
+        if cell.type != VARCHAR and not (cell.type.is_number and typed.type.is_number):
+            return typed
+    if cell.type == VARCHAR or (cell.type.is_temporal and not any(map(str.isdigit, text))):
+        return literal(text)
+    try:
+        return _typed(step, text, cell.type)
+    except SpecError:
+        return literal(text)
+
+
+def _typed(step: Step, text: str, type_: Type) -> Expr:
+    if type_ == BOOLEAN:
+        return convert(literal(_TRUTH.read(text, step.rows)), BOOLEAN)
+    if type_.is_temporal:
+        problem = f"step {step.number}: the value {text!r} is not a {type_}"
+        return sql("coalesce(x, fail(problem))", x=step.convert(literal(text), type_), problem=problem)
+    number = read_number(text)
+    if type_.name == "decimal":
+        return literal(Decimal(text.strip()))
+    if type_.is_integer and number == int(number):
+        fits = len(str(abs(int(number)))) < INTEGER_DIGITS[type_.name]
+        return literal(int(number), type_ if fits else None)
+    return literal(float(number), type_ if type_.is_float else DOUBLE)
+
+
+def blank(cell: Expr) -> Expr:
+    """Empty text, which only a text column can hold."""
+    return literal("" if cell.type == VARCHAR else None, cell.type)
+
+
+def overwritten(cell: Expr, test: Expr, value: Expr) -> Expr:
+    new, old = in_common_type(value, cell)
+    return sql("IF(test, new, old)", test=test, new=new, old=old)
+
+
+def _is_invalid(step: Step, cell: Expr) -> Expr:
+    if advanced := step.parameters.get("advancedDataType"):
+        return sql("NOT (missing OR valid)", missing=is_missing(cell), valid=is_valid(advanced, cell))
+    if step["columnDataType"] is None:
+        raise SpecError("it needs columnDataType or advancedDataType")
+    return step.is_invalid(cell, step["columnDataType"])
+
+
+def _valid_cells(step: Step, cell: Expr) -> Expr:
+    """NULL for the missing cells and, where the step names a type, for the invalid ones."""
+    if not any(map(step.parameters.get, ("columnDataType", "advancedDataType"))):
+        return present(cell)
+    return sql("IF(NOT invalid, x)", invalid=_is_invalid(step, cell), x=present(cell))
+
+
+class Remedy(NamedTuple):
+    gives: str
+    value: Callable[[Step, Expr], Expr]
+    parameters: Mapping[str, Parameter] = {}
+
+
+def _statistic(name: str, gives: str, **parameters: Parameter) -> Remedy:
+    def value(step: Step, cell: Expr) -> Expr:
+        ties = step.parameters.get("modeType", "MIN")
+        return column_statistic(step.rows, name, _valid_cells(step, cell), ties)
+
+    whole = "It is taken from the whole column, whatever the conditions, without NaN and the infinities."
+    return Remedy(f"{gives} {whole}", value, parameters)
+
+
+def _rolling(function: str, gives: str) -> Remedy:
+    def value(step: Step, cell: Expr) -> Expr:
+        frame = f"ROWS BETWEEN {step['period']} PRECEDING AND 1 PRECEDING"
+        window = partial(step.rows.over, order_by=step.rows.required_order(), frame=frame)
+        return SLIDING[function](finite(numbers(_valid_cells(step, cell))), window)
+
+    return Remedy(
+        f"the {gives} of the valid cells in the `period` rows above, or null. Valid cells stay as they are.",
+        value,
+        {"period": whole_number(1, 10**9)},
+    )
+
+
+_WIDENS = "A column of whole numbers becomes double, and a text column stays text."
+_REMEDIES = {
+    "AVERAGE": _statistic("AVERAGE", f"the mean of the others. {_WIDENS}"),
+    "MEDIAN": _statistic("MEDIAN", f"the exact median of the others. {_WIDENS}"),
+    "SUM": _statistic("SUM", "the total of the others."),
+    "MOST_FREQUENT": _statistic("MOST_FREQUENT", "the commonest other value; of several, the smallest."),
+    "MODE": _statistic(
+        "MODE",
+        "the commonest other value. `modeType` settles a tie, and NONE gives null.",
+        modeType=MODE_TYPE,
+    ),
+    "CUSTOM": Remedy(
+        "`value`. The column keeps its type if that holds the value, and else becomes a wider number or text.",
+        lambda step, cell: custom_value(step, cell, step["value"], step["columnDataType"]),
+        {"value": TEXT},
+    ),
+    "EMPTY": Remedy("empty text, or null in a column that is not text.", lambda _, cell: blank(cell)),
+    "NULL": Remedy("null.", lambda _, cell: literal(None, cell.type)),
+    "LAST_VALID": Remedy(
+        "the nearest valid value above them, or null.",
+        lambda step, cell: last_known(step.rows, _valid_cells(step, cell), step.rows.required_order()),
+    ),
+}
+_FOR_INVALID_CELLS = {"ROLLING_AVERAGE": _rolling("MEAN", "mean"), "ROLLING_SUM": _rolling("SUM", "total")}
+
+
+def _repair(remedy: Remedy, is_faulty: Callable[[Step, Expr], Expr], step: Step) -> Relation:
+    names = [*filter(None, [step["sourceColumn"]]), *(step.parameters.get("sourceColumns") or ())]
+    if not names:
+        raise SpecError("it needs sourceColumn or sourceColumns")
+    cells = {name: step.rows[name] for name in names}
+    return step.replace_all(
+        {name: overwritten(x, is_faulty(step, x), remedy.value(step, x)) for name, x in cells.items()}
+    )
+
+
+_VALIDITY = {"columnDataType": _TYPE.optional(), "advancedDataType": _ADVANCED_TYPE}
+
+for _name, _remedy in _REMEDIES.items():
+    operation(
+        f"FILL_WITH_{_name}",
+        f"Cells that are null or empty get {_remedy.gives}",
+        sourceColumn=COLUMN,
+        columnDataType=_TYPE.optional(),
+        **_remedy.parameters,
+    )(partial(_repair, _remedy, lambda _, cell: is_missing(cell)))
+
+for _name, _remedy in (_REMEDIES | _FOR_INVALID_CELLS).items():
+    _sources = {"sourceColumn": COLUMN}
+    if _name == "CUSTOM":
+        _sources = {"sourceColumn": COLUMN.optional(), "sourceColumns": COLUMNS.optional()}
+    operation(
+        f"REPLACE_WITH_{_name}",
+        f"Cells that are not missing and not of the stated type (`advancedDataType`, if given) get {_remedy.gives}",
+        **_sources,
+        **_VALIDITY,
+        **_remedy.parameters,
+    )(partial(_repair, _remedy, _is_invalid))
+
+
+@operation("REMOVE_MISSING", "Drops the rows whose cell is null or empty.", sourceColumn=COLUMN)
+def remove_missing(step: Step) -> Relation:
+    return step.remove_rows(is_missing(step.column()))
+
+
+@operation(
+    "REMOVE_INVALID",
+    "Drops the rows whose cell is not of the stated type. 1.5 is not an int. Rows with a missing cell stay.",
+    sourceColumn=COLUMN,
+    **_VALIDITY,
+)
+def remove_invalid(step: Step) -> Relation:
+    return step.remove_rows(_is_invalid(step, step.column()))
