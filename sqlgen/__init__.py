@@ -1,8 +1,44 @@
-"""Data preparation as code, compiled to SQL for DuckDB and Athena."""
+"""Data preparation as code, compiled to SQL for DuckDB and Athena.
+
+Each command has a twin here with the same name. They are imported on first use, so that starting is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from .errors import DataError, SpecError, SqlgenError
-from .io.convert import convert
-from .io.options import ReadOptions
-from .recipes import api as recipe
 
-__all__ = ["DataError", "ReadOptions", "SpecError", "SqlgenError", "convert", "recipe"]
+if TYPE_CHECKING:
+    from .deploy.querying import query as query
+    from .deploy.recording import record as record
+    from .io.convert import convert as convert
+    from .io.options import ReadOptions as ReadOptions
+    from .project.build import run as run
+    from .project.generate import generate as generate
+    from .project.scaffold import init as init
+    from .recipes import api as recipe  # noqa: F401
+
+# Each name, and the module that defines it; with a final colon, the module itself.
+_PUBLIC = {
+    "ReadOptions": "io.options",
+    "convert": "io.convert",
+    "generate": "project.generate",
+    "init": "project.scaffold",
+    "query": "deploy.querying",
+    "recipe": "recipes.api:",
+    "record": "deploy.recording",
+    "run": "project.build",
+}
+__all__ = ["DataError", "SpecError", "SqlgenError"]
+__all__ += list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'sqlgen' has no attribute {name!r}")
+    module = import_module(f".{_PUBLIC[name].rstrip(':')}", __name__)
+    return module if _PUBLIC[name].endswith(":") else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -115,7 +115,7 @@ class _Build:
         if self.sample_rows:
             head = f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {view.name.sql} LIMIT {self.sample_rows:d}"
             report.sample = engine.query(head)
-        report.notes += companions.apply(self.catalog, view, stored, self.planner.stage.reports)
+        report.notes += companions.apply(self.catalog, stored, self.planner.stage.reports)
         return report
 
     def _write_rejects(self, view: View, report: ViewReport) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
+from ..engines.remote import RemoteEngine
 from ..errors import DataError, SpecError, suggest
 from ..io.inference import infer
 from ..io.options import ReadOptions
@@ -35,7 +36,8 @@ class Live(Planner):
         if (schema := self.engine.describe(table)) is None:
             return None
         rows = self.table_rows(table, schema)
-        is_raw = infer_types and self.definitions.producer(str(table)) is None
+        entry = self.engine.entry(table) if infer_types and isinstance(self.engine, RemoteEngine) else None
+        is_raw = entry and entry.is_text_table and self.definitions.producer(str(table)) is None
         return Input(rows, infer(self.engine, rows, definition.settings.options) if is_raw else {}, table)
 
 

@@ -15,7 +15,7 @@ from ..specs.compiler import Cleaning
 from ..sql.athena_rules import check_statement, check_table_name, storable
 from ..sql.expression import column
 from ..sql.quoting import Dialect, TableName
-from ..sql.relation import Relation, SortKey
+from ..sql.relation import Relation
 from ..sql.types import VARCHAR, Schema, parse_type
 from .definitions import Definition, Definitions
 from .lock import Entry, Lock
@@ -128,11 +128,7 @@ class Planner(ABC):
             cleaning = Cleaning(rows, definition.columns, self.definitions.library)
             rows = cleaning.relation()
         with located(definition.settings.where):
-            rows = (
-                rows.sort([SortKey(rows[name]) for name in order])
-                if (order := definition.settings.order_by)
-                else rows
-            )
+            rows = rows.sort_by_names(definition.settings.order_by)
 
         def second_input(name: str, _location: str | None) -> Relation:
             if name not in definition.second_inputs:
@@ -149,7 +145,13 @@ class Planner(ABC):
 
             settings = definition.settings
             context = Context(
-                self.engine, facts, second_input, settings.seed, settings.options.date_order, self.aws_profile
+                self.engine,
+                facts,
+                second_input,
+                settings.seed,
+                settings.options.date_order,
+                self.aws_profile,
+                self.stage.dialect,
             )
             rows = compile_recipe(definition.recipe, rows, context)
         self.schemas[definition.name] = rows.schema

@@ -134,6 +134,15 @@ class Relation:
             unique.setdefault(key.value, key)
         return replace(self, order=tuple(unique.values()))
 
+    def sort_by_names(self, names: Sequence[str]) -> "Relation":
+        """Each is a column's name, and may end in ` DESC`."""
+        keys = []
+        for text in names:
+            name, _, way = text.rpartition(" ")
+            is_plain = text in self.columns or way.upper() not in ("ASC", "DESC")
+            keys.append(SortKey(self[text]) if is_plain else SortKey(self[name], way.upper() == "DESC"))
+        return self.sort(keys) if keys else self
+
     # Values that depend on other rows. They see the rows that this relation has now.
 
     def required_order(self) -> Sequence[SortKey]:

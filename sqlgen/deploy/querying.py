@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import duckdb
+import sqlglot
+from sqlglot.errors import SqlglotError
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError
-from .database import open_built
-from .stage import Stage, load_stage
+from ..project.database import open_built
+from ..project.stage import load_stage
 
 if TYPE_CHECKING:
     import pyarrow
@@ -36,8 +38,13 @@ def answer(
 ) -> Iterator[Answer]:
     loaded, sql = load_stage(stage, folder), sql.strip().rstrip(";")
     if loaded.engine != "duckdb":
+        from .connection import connect_remote
+        from .landing import load_result
+
+        with connect_remote(loaded, aws_profile) as remote:
+            result = remote.query(_only_query(sql))
         with DuckDB() as engine:
-            yield Answer(engine, _fetched(engine, loaded, sql, aws_profile), [])
+            yield Answer(engine, f"FROM {load_result(engine, result)}", [])
         return
     with open_built(loaded.database) as engine:
         select = f"SELECT * FROM ({sql}\n)"
@@ -45,7 +52,7 @@ def answer(
             with engine.explained():
                 statements = engine.connection.extract_statements(sql)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise SpecError("this is not one query", hint="`sqlgen query` reads, and changes nothing.")
+                raise _not_a_query()
             engine.column_types(f"({select})")
         except DataError as error:
             raise SpecError(error.problems) from None
@@ -58,5 +65,13 @@ def _files_read(engine: DuckDB) -> list[str]:
     return [path.replace("''", "'") for (path,) in engine.query(paths).rows if len(path) < 4096]
 
 
-def _fetched(local: DuckDB, stage: Stage, sql: str, aws_profile: str | None) -> str:
-    raise NotImplementedError
+def _only_query(sql: str) -> str:
+    with suppress(SqlglotError):
+        words = (token.text.upper() for token in sqlglot.tokenize(sql, "trino") if token.text != "(")
+        if next(words, "") in ("SELECT", "WITH", "VALUES", "TABLE", "SHOW", "DESCRIBE"):
+            return sql
+    raise _not_a_query()
+
+
+def _not_a_query() -> SpecError:
+    return SpecError("this is not one query", hint="`sqlgen query` reads, and changes nothing.")

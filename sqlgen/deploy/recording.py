@@ -3,11 +3,12 @@
 import os
 
 from ..errors import DataError, Problem, SpecError
-from .definitions import Definitions
-from .live import Live
-from .lock import Lock
-from .stage import load_stage
-from .views import plan_all
+from ..project.definitions import Definitions
+from ..project.live import Live
+from ..project.lock import Lock
+from ..project.stage import load_stage
+from ..project.views import plan_all
+from .connection import connect
 
 
 def record(
@@ -19,8 +20,6 @@ def record(
     aws_profile: str | None = None,
 ) -> int:
     """Update sqlgen.lock from the stage's own tables. Gives the number of views."""
-    from .connection import connect
-
     loaded = load_stage(stage, folder)
     if loaded.engine == "duckdb":
         raise SpecError(f"the stage {stage} is local", hint="`sqlgen run` records a local stage's sources.")

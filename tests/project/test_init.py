@@ -1,0 +1,56 @@
+from datetime import date, datetime
+
+import yaml
+from project_support import built
+
+EXPORT = """\
+id;zip;price;amount;day;unsure;at;ok;no;"a,b";late
+1;01234;1.234,50;12,00 €;31.01.2024;01/02/2024;2024-03-05T10:00:00+02:00;yes;N/A;x;1
+2;99999;7,25;1.000,00 €;01.02.2024;03/04/2024;2024-03-05T10:00:00Z;No;7;y;2
+"""
+
+
+def test_init_infers_from_all_rows_and_the_specs_run_as_they_are(cli, tmp_path):
+    last = "3;1;1,5;1 €;01.02.2024;;;;;;x\n"
+    (tmp_path / "My Export.CSV").write_text(EXPORT + EXPORT.splitlines(True)[2] * 30000 + last)
+    assert cli("init", "My Export.CSV").code == 0
+    result = cli("run")
+    assert (result.code, "set to" in result.out) == (0, False)
+    assert built(tmp_path, "FROM clean.my_export LIMIT 1").records() == [
+        {
+            "id": 1,
+            "zip": "01234",
+            "price": 1234.5,
+            "amount": 12.0,
+            "day": date(2024, 1, 31),
+            "unsure": "01/02/2024",
+            "at": datetime(2024, 3, 5, 8),
+            "ok": True,
+            "no": None,
+            "a_b": "x",
+            "late": "1",
+        }
+    ]
+    text = (tmp_path / "config/clean/my_export.yaml").read_text()
+    assert yaml.safe_load(text)["no"] == {"type": "int", "clean_actions": ["remove_na"]}
+    assert "either way round" in text
+    assert cli("generate", "--stage", "prod").code == 0
+
+
+def test_init_adds_to_a_project_and_overwrites_nothing(cli, tmp_path):
+    assert cli("init").code == 0
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/left.csv").write_text("a\n01/02/2024\n")
+    (tmp_path / "data/right.jsonl").write_text('{"b": [1, 2], "c": 1.5}\n')
+    assert cli("init", "data", "--date-order", "dmy").code == 0
+    assert cli("init", "data/left.csv").code == 2
+    assert cli("run").code == 0
+    assert built(tmp_path, 'FROM clean."left", clean."right"').rows == [(date(2024, 2, 1), "[1,2]", 1.5)]
+    assert built(tmp_path, "SELECT price FROM clean.sample").rows == [(1250.0,), (4.5,), (None,)]
+
+
+def test_init_on_a_real_file(cli, tmp_path, shared):
+    assert cli("init", shared / "databrew/recipes/bank-marketing.input.csv").code == 0
+    assert cli("run").code == 0
+    totals = 'SELECT count(*), min("emp.var.rate"), typeof(min(age)) FROM clean.bank_marketing_input'
+    assert built(tmp_path, totals).rows == [(500, -3.4, "INTEGER")]
