@@ -13,6 +13,7 @@ from ..errors import SpecError
 from ..recipes import api
 from .options import Output, PartitionBy, Reading, with_reading_options
 from .output import emit, emit_text, print_table, printable
+from .stage_output import InputStage, emit_from_stage
 
 if TYPE_CHECKING:
     from ..recipes.preview import StepEffect
@@ -54,6 +55,7 @@ def run(
     out: Output = None,
     others: With = None,
     seed: Seed = None,
+    stage: InputStage = None,
     order_by: OrderBy = None,
     partition_by: PartitionBy = None,
     name: Name = None,
@@ -63,21 +65,15 @@ def run(
 
     Example: sqlgen recipe run clean.json games.csv -o clean.parquet
     """
-    from ..io.writer import check_destination
-
-    if out not in (None, "-"):
-        check_destination(str(out), partition_by=partition_by or (), inputs=[source])
-    loaded = api.load(recipe, name=name, version=version)
-    with api.open_job(loaded, source, **_settings(reading, others, seed)) as job:
-        select, profile = job.select_sql(order_by or ()), reading.options.aws_profile
-        emit(
-            job.engine,
-            select,
-            out,
-            partition_by=partition_by,
-            inputs=[recipe, *job.files],
-            aws_profile=profile,
-        )
+    loaded, settings = api.load(recipe, name=name, version=version), _settings(reading, others, seed, stage)
+    destination, keys = None if out == "-" else out, partition_by or ()
+    with api.open_job(loaded, source, out=destination, partition_by=keys, **settings) as job:
+        rows, profile = job.compile(order_by or ()), reading.options.aws_profile
+        if job.stage:
+            emit_from_stage(job.stage.engine, rows, out, partition_by=keys, aws_profile=profile)
+        else:
+            select, inputs = rows.sql_for(job.engine), [recipe, *job.files]
+            emit(job.engine, select, out, partition_by=keys, inputs=inputs, aws_profile=profile)
 
 
 @app.command()
@@ -103,6 +99,7 @@ def sql(
         str | None, typer.Option("-o", "--out", metavar="FILE", help="Write the SQL here.")
     ] = None,
     seed: Seed = None,
+    stage: InputStage = None,
     name: Name = None,
     version: Version = None,
 ) -> None:
@@ -110,7 +107,7 @@ def sql(
 
     Example: sqlgen recipe sql clean.json games.csv --dialect athena --table raw.games
     """
-    settings = _settings(reading, others, seed)
+    settings = _settings(reading, others, seed, stage)
     select = api.sql(
         api.load(recipe, name=name, version=version),
         source,
@@ -137,6 +134,7 @@ def check(
     order_by: OrderBy = None,
     others: With = None,
     seed: Seed = None,
+    stage: InputStage = None,
     name: Name = None,
     version: Version = None,
 ) -> None:
@@ -146,7 +144,7 @@ def check(
     """
     loaded = api.load(recipe, name=name, version=version)
     if problems := api.check(
-        loaded, source, dialect, order_by=order_by or (), **_settings(reading, others, seed)
+        loaded, source, dialect, order_by=order_by or (), **_settings(reading, others, seed, stage)
     ):
         raise SpecError(problems)
     rest = "" if source else " Give an INPUT to check its columns and types too."
@@ -163,7 +161,8 @@ def actions(dialect: DialectOption = "duckdb") -> None:
 
     names = api.actions(dialect)
     if not sys.stdout.isatty():
-        return emit_text("\n".join(names), None)
+        emit_text("\n".join(names), None)
+        return
     listed = sorted((all_operations()[name] for name in names), key=lambda found: found.category)
     print_table(
         ["operation", "category", "engines"],
@@ -185,6 +184,7 @@ def preview(
     out: Output = None,
     others: With = None,
     seed: Seed = None,
+    stage: InputStage = None,
     name: Name = None,
     version: Version = None,
 ) -> None:
@@ -195,7 +195,7 @@ def preview(
     from ..recipes.preview import preview_steps
 
     loaded = api.load(recipe, name=name, version=version).up_to(step)
-    with api.open_job(loaded, source, **_settings(reading, others, seed)) as job:
+    with api.open_job(loaded, source, **_settings(reading, others, seed, stage)) as job:
         effects, select = preview_steps(job, rows, sample)
         if sys.stdout.isatty():
             emit_text("".join(f"{_describe(effect)}\n" for effect in effects) + "\n", None)
@@ -231,7 +231,8 @@ def versions(recipe: RecipeFile, name: Name = None) -> None:
     Example: sqlgen recipe versions clean.json
     """
     if not (found := api.versions(recipe, name=name)):
-        return log.info("No version is published yet.")
+        log.info("No version is published yet.")
+        return
     lines = (
         f"{version.number}\t{version.published}\t{_counted(len(version.recipe.steps), 'step')}\t"
         + printable(version.description)
@@ -259,9 +260,13 @@ def diff(
         log.info("The steps are the same.")
 
 
-def _settings(reading: Reading, others: Sequence[str] | None, seed: int | None) -> api.Settings:
+def _settings(
+    reading: Reading, others: Sequence[str] | None, seed: int | None, stage: str | None
+) -> api.Settings:
     inputs = _pairs("--with", others)
-    return api.Settings(inputs=inputs, options=reading.options, seed=seed, memory_limit=reading.memory_limit)
+    return api.Settings(
+        inputs=inputs, options=reading.options, seed=seed, memory_limit=reading.memory_limit, stage=stage
+    )
 
 
 def _pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:

@@ -1,9 +1,9 @@
-"""`sqlgen.recipe`: the verbs of `sqlgen recipe`. The engine and the compiler are imported when one is called."""
+"""`sqlgen.recipe`: the verbs of `sqlgen recipe`. The engine and the compiler are imported on first use."""
 
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
@@ -35,6 +35,7 @@ class Settings(TypedDict, total=False):
     options: ReadOptions
     seed: int | None
     memory_limit: str | None
+    stage: str | None  # the inputs are <db>.<table> in this stage of the project, and the work runs there
 
 
 def load(recipe: RecipeSource, *, name: str | None = None, version: int | str | None = None) -> Recipe:
@@ -79,16 +80,21 @@ def run(
     order_by: Sequence[str] = (),
     **settings: Unpack[Settings],
 ) -> "pyarrow.Table | int":
-    """Run a recipe in DuckDB. Write the result to `out` and give the number of rows, or give an Arrow table."""
-    from ..io.writer import check_destination, write
+    """Write a recipe's result to `out` and give the number of rows, or give it as an Arrow table."""
+    from ..io.writer import write
 
-    if out is not None:
-        check_destination(out, partition_by=partition_by)
-    with open_job(recipe, source, **settings) as job:
-        select = job.select_sql(order_by)
+    with open_job(recipe, source, out=out, partition_by=partition_by, **settings) as job:
+        rows, profile = job.compile(order_by), job.options.aws_profile
+        if job.stage:
+            from ..deploy.landing import fetched, land
+
+            if out is not None:
+                return land(job.stage.engine, rows, out, partition_by=partition_by, aws_profile=profile)
+            with fetched(job.stage.engine, rows) as (duck, select):
+                return duck.arrow(select)
+        select = rows.sql_for(job.engine)
         if out is None:
             return job.engine.arrow(select)
-        profile = job.options.aws_profile
         return write(
             job.engine, select, out, partition_by=partition_by, inputs=job.files, aws_profile=profile
         )
@@ -105,7 +111,7 @@ def sql(
     order_by: Sequence[str] = (),
     **settings: Unpack[Settings],
 ) -> str:
-    """One SELECT over `table`, which has the columns of `source`: as text where that is text, unless `typed`."""
+    """One SELECT over `table`, which has the columns of `source`: text where they are, unless `typed`."""
     from .standalone import Tables, standalone_sql
 
     with open_job(recipe, source, _known(dialect), **settings) as job:
@@ -130,12 +136,13 @@ def check(
             check_without_data(load(recipe), dialect)
         else:
             with _job(load(recipe), source, settings) as job:
-                if dialect == "athena":
-                    standalone_sql(
-                        job, dialect, Tables("input", dict.fromkeys(job.others, "other"), False, order_by)
-                    )
-                else:
+                if dialect == "duckdb":
                     job.compile(order_by)
+                elif job.stage:
+                    standalone_sql(job, dialect, Tables(order_by=order_by))
+                else:
+                    others = dict.fromkeys(job.other_names, "other")
+                    standalone_sql(job, dialect, Tables("input", others, order_by=order_by))
     except SpecError as error:
         return error.problems
     return []
@@ -207,27 +214,50 @@ def diff(
 
 @contextmanager
 def open_job(
-    recipe: RecipeSource, source: "Source", dialect: Dialect = "duckdb", **settings: Unpack[Settings]
+    recipe: RecipeSource,
+    source: "Source",
+    dialect: Dialect = "duckdb",
+    *,
+    out: "Location | None" = None,
+    partition_by: Sequence[str] = (),
+    **settings: Unpack[Settings],
 ) -> "Iterator[Job]":
     """A recipe and its inputs, once the checks that need no data have passed."""
+    from ..io.writer import check_destination
     from .validation import check_without_data
 
     loaded = load(recipe)
     check_without_data(loaded, dialect)
-    with _job(loaded, source, settings) as job:
+    with _job(loaded, source, settings, out) as job:
+        if job.stage:
+            from ..deploy.landing import check_landing
+
+            check_landing(job.stage.engine, out, partition_by)
+        elif out is not None:
+            check_destination(out, partition_by=partition_by)
         yield job
 
 
 @contextmanager
-def _job(recipe: Recipe, source: "Source", settings: Settings) -> "Iterator[Job]":
+def _job(
+    recipe: Recipe, source: "Source", settings: Settings, out: "Location | None" = None
+) -> "Iterator[Job]":
     from ..engines.duckdb import DuckDB
     from .job import Job
 
     for keyword in settings.keys() - Settings.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {keyword!r}")
-    with DuckDB(memory_limit=settings.get("memory_limit")) as engine:
-        inputs, options = settings.get("inputs") or {}, settings.get("options", GUESS)
-        yield Job(engine, recipe, source, inputs, options, settings.get("seed"))
+    sources: dict[str | None, Source] = {None: source}
+    sources.update(settings.get("inputs", {}).items())
+    with ExitStack() as stack:
+        engine = stack.enter_context(DuckDB(memory_limit=settings.get("memory_limit")))
+        job = Job(engine, recipe, sources, settings.get("options", GUESS), settings.get("seed"))
+        if stage := settings.get("stage"):
+            from ..deploy.landing import names_table
+            from ..deploy.tables import open_stage
+
+            job.stage = stack.enter_context(open_stage(stage, job.options, writable=names_table(out)))
+        yield job
 
 
 def _known(dialect: Dialect) -> Dialect:

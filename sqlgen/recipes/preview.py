@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from ..engines.duckdb import DuckDB
 from ..errors import SpecError
 from ..io.dataset import Dataset
+from ..io.reader import read
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation, SortKey
 from .compiler import compile_recipe
@@ -54,9 +55,24 @@ def preview_steps(job: Job, size: int, sampling: Sampling) -> tuple[list[StepEff
         effects.append(effect)
         return stored
 
-    sample = _stored(engine, _sample(job.data().relation, size, sampling, job.seed or 0))
-    rows = compile_recipe(recipe, sample, job.context(), record)
-    return effects, rows.sql_for(engine)
+    sample = _local(job, _sample(job.rows(), size, sampling, job.seed or 0))
+    given = job.context()
+    context = replace(
+        given,
+        engine=engine,
+        dialect="duckdb",
+        second_input=lambda *key: _local(job, given.second_input(*key)),
+    )
+    return effects, compile_recipe(recipe, sample, context, record).sql_for(engine)
+
+
+def _local(job: Job, rows: Relation) -> Relation:
+    if not job.stage:
+        return _stored(job.engine, rows)
+    from ..deploy.landing import fetched
+
+    with fetched(job.stage.engine, rows) as (duck, select):
+        return read(job.engine, duck.arrow(select), infer_types=False).load(job.engine).relation
 
 
 def _sample(rows: Relation, size: int, sampling: Sampling, seed: int) -> Relation:

@@ -13,7 +13,7 @@ from ..sql.python_functions import needs_python
 from ..sql.quoting import Dialect, TableName, quote_name
 from ..sql.relation import Relation
 from .compiler import compile_recipe
-from .job import Job, as_on, sorted_by
+from .job import Job, as_on
 
 log = logging.getLogger("sqlgen")
 
@@ -29,27 +29,29 @@ class Tables:
 
 
 def standalone_sql(job: Job, dialect: Dialect, tables: Tables) -> str:
-    for name in tables.others.keys() - job.others.keys():
+    for name in tables.others.keys() - job.other_names:
         raise SpecError(
             f"--with-table names {name!r}, which has no --with to supply its columns",
-            hint=suggest(name, job.others, "names given"),
+            hint=suggest(name, job.other_names, "names given"),
         )
-    # The local rows answer what the steps ask of the data, and the tables then get the same answers.
-    _, context = job.compile(tables.order_by, dialect)
-    opened = {name: _table(job, name, dialect, tables) for name in job.opened}
-    context = replace(context, engine=None, second_input=lambda *key: opened[job.given_as(*key)])
-    result = compile_recipe(job.recipe, sorted_by(opened[None], tables.order_by), context)
+    if job.stage and (tables.main or tables.others):
+        raise SpecError("with --stage, the inputs are the tables", hint="Leave out --table and --with-table.")
+    context = job.context(dialect)
+    result = job.compile(tables.order_by, context)
+    if not job.stage:
+        # The local rows have answered what the steps ask of the data, and the tables get the same answers.
+        opened = {name: _table(job, name, dialect, tables) for name in job.datasets}
+        context = replace(context, engine=None, second_input=lambda *key: opened[job.given_as(*key)])
+        result = compile_recipe(job.recipe, opened[None].sort_by_names(tables.order_by), context)
     with located(job.recipe.origin):
-        select = result.sql(dialect)
-        if dialect == "athena":
-            check_statement(select)
+        select = check_statement(result.sql(dialect)) if dialect == "athena" else result.sql(dialect)
     if needs_python(select):
         log.warning("This SQL calls functions that sqlgen lends to DuckDB, so no other client can run it.")
     return select
 
 
 def _table(job: Job, name: str | None, dialect: Dialect, tables: Tables) -> Relation:
-    data = job.data(name)
+    data = job.datasets[name]
     stored = data if tables.typed or not data.text_types else job.read(name, infer_types=False)
     table = tables.main if name is None else tables.others.get(name)
     if table is None and dialect == "duckdb" and stored.durable:

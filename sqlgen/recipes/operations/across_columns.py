@@ -170,5 +170,7 @@ _TIES = {
 def mode(step: Step) -> Expr:
     numbers = _sorted(_numbers(step))
     most = sql("array_max(transform(s, v -> cardinality(filter(s, w -> w = v))))", s=numbers)
-    modes = sql("filter(s, v -> cardinality(filter(s, w -> w = v)) = most)", s=numbers, most=most)
+    modes = sql(
+        "filter(array_distinct(s), v -> cardinality(filter(s, w -> w = v)) = most)", s=numbers, most=most
+    )
     return sql(_TIES[step["modeType"]], modes=modes)
