@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from threading import Lock
 from traceback import extract_tb
 from typing import Any
 
@@ -102,6 +103,7 @@ class MacroLibrary:
         self._parameters: dict[str, tuple[str, ...]] = {}
         self._program = _Program([], {}, {}, [])
         self._placeholders = 0
+        self._rendering = Lock()  # of the two above: a deploy checks views in several threads
         self._environment = SandboxedEnvironment(
             loader=_Loader(folders), undefined=StrictUndefined, finalize=_finalize, auto_reload=False
         )
@@ -147,7 +149,8 @@ class MacroLibrary:
         given: list[Expr] = []
         key = (name, _shape_of([args, kwargs], given))
         if (program := self._programs.get(key)) is None:
-            program = self._programs[key] = self._render(name, args, kwargs)
+            with self._rendering:
+                program = self._programs[key] = self._render(name, args, kwargs)
         values: dict[str, Any] = {**program.constants, **dict(zip(program.given, given, strict=True))}
         for placeholder, wanted in program.columns.items():
             values[placeholder] = (columns or {})[find_column(wanted, columns or {})]
