@@ -99,7 +99,8 @@ def _why_text(column: _Column, found: TextType) -> str | None:
     if found.unsettled == "decimal":
         return f"the marks in {max(column.values, key=len)!r} could be read two ways (see --decimal)"
     odd = sorted(value for value in column.values if not looks_numeric(value))
-    if odd and len(odd) * 3 <= len(column.values) and column.accepts(DOUBLE):
+    words = [value for value in odd if not looks_numeric(value.strip("$€£¥% \xa0"))]
+    if odd and len(words) * 3 <= len(column.values) and column.accepts(DOUBLE):
         return f"{odd[0][:40]!r} is not a number"
     return None
 

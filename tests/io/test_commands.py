@@ -112,3 +112,11 @@ typer.run(endless)
     finally:
         process.kill()
     assert (list(tmp_path.iterdir()), out.read_text()) == ([out], "earlier")
+
+
+def test_numbers_that_stay_text_are_explained(cli, save):
+    outcome = cli("convert", save("name,price,age,zip\nAl,$5,1,01\nBo,$7,2,02\nCy,$9,n/a,03\n"))
+    assert outcome.err.splitlines() == [
+        "'price' stays text: '$5' is not a number",
+        "'age' stays text: 'n/a' is not a number",
+    ]
