@@ -6,6 +6,7 @@ Each command has a twin here with the same name. They are imported on first use,
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .deploy.api import deploy, plan, verify  # now, or the subpackage `deploy` would take the name
 from .errors import DataError, SpecError, SqlgenError
 
 if TYPE_CHECKING:
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from .project.build import run as run
     from .project.generate import generate as generate
     from .project.scaffold import init as init
-    from .recipes import api as recipe  # noqa: F401
+    from .profiling.api import profile, profile_sql
+from .recipes import api as recipe  # noqa: F401
 
 # Each name, and the module that defines it; with a final colon, the module itself.
 _PUBLIC = {
@@ -25,11 +27,11 @@ _PUBLIC = {
     "generate": "project.generate",
     "init": "project.scaffold",
     "query": "deploy.querying",
-    "recipe": "recipes.api:",
+    "profile", "profile_sql", "recipe": "recipes.api:",
     "record": "deploy.recording",
     "run": "project.build",
 }
-__all__ = ["DataError", "SpecError", "SqlgenError"]
+__all__ = ["DataError", "SpecError", "SqlgenError", "deploy", "plan", "verify"]
 __all__ += list(_PUBLIC)
 
 

@@ -186,7 +186,7 @@ class Front:
         query, start = self.queries[QueryExecutionId], int(NextToken)
         if query.state != "SUCCEEDED" or int(MaxResults) > 1000:
             raise Refusal("InvalidRequestException", "The query has not succeeded, or the page is too long")
-        rows = [[name for name, _ in query.columns], *query.rows] if query.is_select else []
+        rows = [[name for name, _ in query.columns], *query.rows] if query.is_select else query.rows
         end = start + int(MaxResults)
         page = [{"Data": [{} if c is None else {"VarCharValue": c} for c in row]} for row in rows[start:end]]
         described = {"ColumnInfo": [column_info(*column) for column in query.columns]}
@@ -281,7 +281,7 @@ class Front:
         rows = cursor.execute(sql).fetchall()
         query.columns = [(column.name, column.type_code) for column in cursor.description or ()]
         query.scanned = cursor.stats["physicalInputBytes"]
-        if query.is_select:
+        if not cursor.update_type:
             types = [type_ for _, type_ in query.columns]
             query.rows = [[printed(*pair) for pair in zip(row, types, strict=True)] for row in rows]
         elif rows:

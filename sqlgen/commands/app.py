@@ -17,7 +17,11 @@ COMMANDS = {
     "query": "project.query",
     "generate": "project.generate",
     "record": "project.record",
+    "plan": "deploy.plan",
+    "deploy": "deploy.deploy",
+    "verify": "deploy.verify",
     "recipe": "recipe.app",
+    "profile": "profile.profile",
     "match": "match.app",
     "convert": "convert.convert",
 }

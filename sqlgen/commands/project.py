@@ -74,12 +74,12 @@ def run(
         find_null_columns=show_null_columns,
         aws_profile=profile,
         memory_limit=memory_limit,
-        on_view=_show_report,
+        on_view=show_report,
     )
 
 
-def _show_report(report: "ViewReport") -> None:
-    lines = [f"{report.name}: {report.rows:,} row{'s' * (report.rows != 1)}, {len(report.schema)} columns"]
+def show_report(report: "ViewReport", title: str = "") -> None:
+    lines = [f"{title or report.name}: {report.rows:,} row{'s' * (report.rows != 1)}, {len(report.schema)} columns"]
     for found in report.misfits:
         if found.problem is None:
             default = "NULL" if found.column.default is None else f"the default, {found.column.default}"

@@ -50,7 +50,7 @@ def land(
     partition_by: Sequence[str] = (),
     aws_profile: str | None = None,
 ) -> int:
-    """Write rows to `<db>.<table>`, to a folder such as `s3://bucket/folder/`, or to a file. Gives their number."""
+    """Write rows to `<db>.<table>`, to `s3://bucket/folder/` or to a file. Gives their number."""
     check_landing(engine, out, partition_by)
     if not stays_in_stage(engine, out):
         with fetched(engine, rows) as (duck, select):
@@ -75,14 +75,20 @@ def fetched(engine: Engine, rows: Relation) -> Iterator[tuple[DuckDB, str]]:
     if isinstance(engine, DuckDB):
         yield engine, rows.sql_for(engine)
         return
+    result = fetch(engine, rows)
+    with DuckDB() as duck:
+        yield duck, f"FROM {load_result(duck, result)}"
+
+
+def fetch(engine: Engine, rows: Relation) -> Result:
+    """Under the relation's own names, which a remote engine would put in lower case."""
     result = engine.query(rows.limit(MOST_FETCHED_ROWS + 1).sql(engine.dialect))
     if len(result.rows) > MOST_FETCHED_ROWS:
         raise DataError(
             f"the result has more than {MOST_FETCHED_ROWS:,} rows, too many to bring to this machine",
             hint="Keep it in the stage, with -o <db>.<table> or -o s3://bucket/folder/.",
         )
-    with DuckDB() as duck:
-        yield duck, f"FROM {load_result(duck, Result(list(rows.schema.items()), result.rows))}"
+    return Result(list(rows.schema.items()), result.rows)
 
 
 def load_result(duck: DuckDB, result: Result) -> str:

@@ -15,7 +15,7 @@ from ..io.options import GUESS, ReadOptions
 from ..project.stage import load_stage
 from ..project.views import remote_table
 from ..sql.quoting import TableName
-from ..sql.relation import Relation, SortKey
+from ..sql.relation import Relation
 from .connection import connect
 
 log = logging.getLogger("sqlgen")
@@ -40,24 +40,32 @@ class StageTables:
             rows = Relation.scan(table.sql, schema, ["row_number() OVER ()"])
         else:
             raise missing_table(table)
-        return rows.sort([SortKey(rows[column]) for column in order_by])
+        return rows.sort_by_names(order_by)
 
 
 @contextmanager
 def open_stage(
     stage: str, options: ReadOptions = GUESS, *, folder: str | os.PathLike[str] = ".", writable: bool = False
 ) -> Iterator[StageTables]:
-    """Says at the end what a remote engine has scanned."""
-    with connect(load_stage(stage, folder), options.aws_profile, writable=writable) as engine:
-        try:
-            yield StageTables(engine, options)
-        finally:
-            if isinstance(engine, RemoteEngine) and engine.usage.bytes_scanned:
-                log.info("%s.", engine.usage)
+    with (
+        connect(load_stage(stage, folder), options.aws_profile, writable=writable) as engine,
+        report_usage(engine),
+    ):
+        yield StageTables(engine, options)
+
+
+@contextmanager
+def report_usage(engine: Engine) -> Iterator[None]:
+    """Says at the end what a remote engine has scanned, after a failure too."""
+    try:
+        yield
+    finally:
+        if isinstance(engine, RemoteEngine) and engine.usage.bytes_scanned:
+            log.info("%s.", engine.usage)
 
 
 def missing_table(table: TableName) -> SpecError:
     return SpecError(
         f"there is no table {table} in this stage",
-        hint="Check the name and the stage's `catalog` and `region`, or create it: docs/athena.md shows how for CSV.",
+        hint="Check the name and the stage's `catalog` and `region`, or create it (see docs/athena.md).",
     )

@@ -5,6 +5,7 @@ import boto3
 import pytest
 from athena_front import BUCKET, Front
 from moto.server import ThreadedMotoServer
+from remote_support import Project, stage_settings
 
 from sqlgen.engines.athena import Athena
 from sqlgen.engines.trino import Trino
@@ -59,3 +60,14 @@ def remote(kind, front, trino_url, db):
         engine = Trino(trino_url, catalog="awsdatacatalog", scratch_database=scratch)
     with engine:
         yield engine
+
+
+@pytest.fixture
+def project(tmp_path, db, trino, trino_url, front):
+    """On Athena."""
+    return Project(tmp_path, db, trino, stage_settings("athena", trino_url, db))
+
+
+@pytest.fixture
+def either_project(tmp_path, db, trino, trino_url, front, kind):
+    return Project(tmp_path, db, trino, stage_settings(kind, trino_url, db))

@@ -1,0 +1,203 @@
+"""Check each view's SELECT, and only then create or replace the view."""
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from ..engines.remote import QueryFailed, Usage
+from ..errors import DataError, Problem, SpecError, located
+from ..project.checks import ViewReport, evaluate_all, null_columns
+from ..project.companions import load_companions
+from ..project.views import View
+from ..specs.checks import find_misfits
+from ..sql.expression import sql
+from ..sql.quoting import TableName
+from ..sql.relation import Relation
+from ..sql.types import VARCHAR, Schema
+from .columns import column_changes
+from .fingerprint import create_statement
+from .planning import Change, Deployed
+from .sampling import sampled_views
+from .schedule import in_order
+from .target import Target
+
+log = logging.getLogger("sqlgen")
+
+Status = Literal["created", "replaced", "unchanged", "failed", "skipped"]
+_DONE: dict[str, Status] = {"create": "created", "replace": "replaced", "keep": "unchanged"}
+
+
+@dataclass(frozen=True)
+class DeployOptions:
+    check_rows: int | None  # of each source; None reads all
+    sample_rows: int
+    find_null_columns: bool
+    match: bool
+    prune: bool
+
+
+@dataclass
+class Outcome:
+    name: TableName
+    status: Status
+    reason: str = ""
+    checks: ViewReport | None = None
+    problems: list[Problem] = field(default_factory=list)
+
+
+@dataclass
+class Deployment:
+    outcomes: list[Outcome]
+    dropped: list[TableName]
+    usage: Usage
+
+
+class DeployFailed(DataError):
+    """Some views failed. The others are deployed, as `deployment` tells."""
+
+    deployment: Deployment
+
+
+class Deployer:
+    def __init__(self, target: Target, options: DeployOptions) -> None:
+        self.target, self.engine, self.options = target, target.engine, options
+        self.statements = {}
+        for name, view in target.views.items():
+            with located(view.definition.where):
+                self.statements[name] = create_statement(view)
+        self.companions = {
+            name: load_companions(view.definition, target.definitions.problems)
+            for name, view in target.views.items()
+        }
+        target.definitions.problems.raise_if_any()
+        rows = options.check_rows
+        self.checked = target.views if rows is None else sampled_views(target, lambda all_: all_.limit(rows))
+        self.deployed = Deployed(target)
+        self.outcomes: dict[TableName, Outcome] = {}
+
+    def run(self, on_view: Callable[[Outcome], None]) -> Deployment:
+        for database in self.deployed.new_databases:
+            self.engine.ensure_database(database)
+            log.info("Created the database %s.", database)
+
+        def record(name: TableName, outcome: Outcome) -> None:
+            self.outcomes[name] = outcome
+            on_view(outcome)
+
+        in_order(self.engine, self.target.graph, self._attempt, record, self.target.jobs)
+        deployment = Deployment([self.outcomes[name] for name in self.target.views], [], self.engine.usage)
+        if problems := [problem for outcome in deployment.outcomes for problem in outcome.problems]:
+            failure = DeployFailed(_merged(problems))
+            failure.deployment = deployment
+            raise failure
+        for name in self.deployed.outside_project()[0] if self.options.prune else ():
+            self.engine.execute(f"DROP VIEW IF EXISTS {name.sql}")
+            deployment.dropped.append(name)
+        return deployment
+
+    def _attempt(self, name: TableName) -> Outcome:
+        """An error that is not about this view, such as an expired token, ends the whole deploy."""
+        view = self.target.views[name]
+        inputs = [self.outcomes[other] for other in view.depends_on if other in self.outcomes]
+        if broken := [str(other.name) for other in inputs if other.problems or other.status == "skipped"]:
+            return Outcome(name, "skipped", f"it reads {', '.join(broken)}")
+        outcome = Outcome(name, "failed")
+        try:
+            with located(view.definition.where):
+                change = self.deployed.change_for(view)
+                _fail_on(change.problems)
+                outcome.checks = self._check(view, change)
+                if change.action != "keep":
+                    self.engine.execute(self.statements[name])
+                    _fail_on(_wrong_types(view, self.engine.describe(name) or {}))
+                outcome.status, outcome.reason = _DONE[change.action], change.reason
+                outcome.checks.notes += self._readers_left_behind(change)
+                outcome.checks.notes += self._match(view)
+        except (QueryFailed, SpecError) as error:
+            outcome.problems = error.problems
+        return outcome
+
+    def _check(self, view: View, change: Change) -> ViewReport:
+        checked, report = self.checked[view.name], ViewReport(view.name, view.schema)
+        if change.action != "keep":
+            _fail_on(_wrong_types(view, self.engine.schema_of(view.select_sql)))
+        if checked.cleaning and any(column.type != VARCHAR for column in checked.cleaning.columns):
+            report.misfits = find_misfits(self.engine, checked.cleaning)[1]
+            _fail_on([found.problem for found in report.misfits if found.problem])
+        rows = _rows_of(checked)
+        report.rows = evaluate_all(self.engine, rows)
+        report.notes += self._check_rules(view)
+        if self.options.find_null_columns:
+            report.null_columns = null_columns(self.engine, _rows_of(view))
+        if self.options.sample_rows:
+            texts = rows.select({name: sql("to_text(x)", x=cell) for name, cell in rows.columns.items()})
+            report.sample = self.engine.query(texts.limit(self.options.sample_rows).sql("athena"))
+        return report
+
+    def _check_rules(self, view: View) -> list[str]:
+        """On all rows or not at all: a count or a mean of the first rows says nothing."""
+        if not (rules := self.companions[view.name].rules):
+            return []
+        path = view.definition.files["rules"]
+        if self.options.check_rows is not None:
+            return [f"the rules of {path} are checked with --full"]
+        from ..rules.validation import validate
+
+        with located(str(path)):
+            _fail_on([Problem(line) for line in validate(self.engine, _rows_of(view), rules).failures])
+        return [f"passed the rules of {path}"]
+
+    def _match(self, view: View) -> list[str]:
+        config, matched = self.companions[view.name].match, view.definition.matched
+        if not config:
+            return []
+        if self.engine.entry(matched):
+            return [f"{matched} exists and is kept; drop it to match anew"] * self.options.match
+        if not self.options.match:
+            return [f"{matched} is built with --match"]
+        from sqlgen.matching.project import build_matched
+
+        try:
+            build_matched(self.engine, config, view.name, matched)
+        except DataError as error:  # such as a repeated key, which is no reason to stop the other views
+            raise QueryFailed(error.problems) from error
+        return [f"built {matched}"]
+
+    def _readers_left_behind(self, change: Change) -> list[str]:
+        if not any(column.old for column in change.columns):
+            return []
+        known = self.target.definitions
+        others = (name for name in known.files if name not in self.target.views)
+        return [
+            f"{name} reads it, and may be stale until it is deployed too"
+            for name in others
+            if change.name in known[name].depends_on
+        ]
+
+
+def _rows_of(view: View) -> Relation:
+    """Through the very SELECT that the view holds."""
+    return Relation.scan(f"(\n{view.select_sql}\n) AS checked", view.schema)
+
+
+def _wrong_types(view: View, found: Schema) -> list[Problem]:
+    return [
+        Problem(f"in {view.name}, {change.as_surprise()}") for change in column_changes(view.schema, found)
+    ]
+
+
+def _fail_on(problems: list[Problem]) -> None:
+    if problems:
+        raise QueryFailed(problems)
+
+
+def _merged(problems: Iterable[Problem]) -> list[Problem]:
+    """One cause that fails many views is said once."""
+    places: dict[Problem, dict[str, None]] = {}
+    for problem in problems:
+        places.setdefault(replace(problem, where=""), {})[problem.where] = None
+    return [
+        replace(problem, where=first + f" and {len(others)} more" * bool(others))
+        for problem, (first, *others) in places.items()
+    ]
