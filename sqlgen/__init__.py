@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from .deploy.recording import record as record
     from .io.convert import convert as convert
     from .io.options import ReadOptions as ReadOptions
+    from .profiling.api import profile as profile
+    from .profiling.api import profile_sql as profile_sql
     from .project.build import run as run
     from .project.generate import generate as generate
     from .project.scaffold import init as init
-    from .profiling.api import profile, profile_sql
-from .recipes import api as recipe  # noqa: F401
+    from .recipes import api as recipe  # noqa: F401
 
 # Each name, and the module that defines it; with a final colon, the module itself.
 _PUBLIC = {
@@ -26,8 +27,10 @@ _PUBLIC = {
     "convert": "io.convert",
     "generate": "project.generate",
     "init": "project.scaffold",
+    "profile": "profiling.api",
+    "profile_sql": "profiling.api",
     "query": "deploy.querying",
-    "profile", "profile_sql", "recipe": "recipes.api:",
+    "recipe": "recipes.api:",
     "record": "deploy.recording",
     "run": "project.build",
 }

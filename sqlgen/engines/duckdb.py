@@ -47,12 +47,13 @@ class DuckDB(Engine):
         # DuckDB 2.0.1 pushes TRY_CAST into its CSV reader, where a value that does not convert is an error.
         self.query("SET disabled_optimizers = 'type_pushdown'")
         if memory_limit:
-            try:
-                self.query(f"SET memory_limit = {quote_text(memory_limit)}")
-            except DataError:
-                raise SpecError(
-                    f"{memory_limit!r} is not a memory limit", hint="Write it like 4GB."
-                ) from None
+            self.limit_memory(memory_limit)
+
+    def limit_memory(self, size: str) -> None:
+        try:
+            self.query(f"SET memory_limit = {quote_text(size)}")
+        except DataError:
+            raise SpecError(f"{size!r} is not a memory limit", hint="Write it like 4GB.") from None
 
     def query(self, sql: str) -> Result:
         def fetch() -> Result:

@@ -105,6 +105,10 @@ class ProfileConfig:
         ]
         return cls(dataset=Choice(tuple(dataset)), column_choices=(ColumnChoice(None, Choice(())), *choices))
 
+    @property
+    def is_sample(self) -> bool:
+        return self.sample_percent is not None or self.sample_rows is not None
+
     def fields(self, names: Collection[str]) -> list[str]:
         """The columns that may be read at all."""
         wanted, unwanted = (

@@ -27,9 +27,14 @@ SPECIAL = (
 
 @dataclass(frozen=True)
 class Formula:
-    """A name for an expression."""
+    """A name for an expression of each value."""
 
     value: str
+
+
+@dataclass(frozen=True)
+class Constant(Formula):
+    """One that is the same for the whole series."""
 
 
 @dataclass(frozen=True)
@@ -109,15 +114,15 @@ MEASURES: dict[str, Measure] = {
     "rough_sum": Total("sum(coalesce(num, CAST(whole AS double)) * n)"),
     "zeros": Total("sum(IF(whole = 0 OR num = 0e0, n))"),
     # Whole numbers are measured from the end nearest to zero, as a double cannot tell 1e18 from 1e18 + 1.
-    "origin": Formula(
+    "origin": Constant(
         "CASE WHEN least_whole > 0 THEN least_whole WHEN most_whole < 0 THEN most_whole ELSE 0 END"
     ),
     "x": Formula("coalesce(num, CAST(whole - origin AS double))"),
-    "low": Formula("coalesce(least_num, CAST(least_whole - origin AS double))"),
-    "high": Formula("coalesce(most_num, CAST(most_whole - origin AS double))"),
+    "low": Constant("coalesce(least_num, CAST(least_whole - origin AS double))"),
+    "high": Constant("coalesce(most_num, CAST(most_whole - origin AS double))"),
     # Powers are summed around the mean, or a small variance would cancel, and scaled, or they could overflow.
-    "centre": Formula("least(greatest(rough_sum / size - origin, low), high)"),
-    "unit": Formula("IF(low < high, power(2, floor(log2(high / 2 - low / 2))), 1e0)"),
+    "centre": Constant("least(greatest(rough_sum / size - origin, low), high)"),
+    "unit": Constant("IF(low < high, power(2, floor(log2(high / 2 - low / 2))), 1e0)"),
     "u": Formula("(x - centre) / unit"),
     "power_1": Total("sum(n * u) / max(size)"),
     "power_2": Total("sum(n * u * u) / max(size)"),
@@ -138,8 +143,8 @@ MEASURES: dict[str, Measure] = {
     "nearer": Running("distance", "0e0", "high - low"),
     "median_distance": _quantile("distance", "nearer", 0.5),
     # DataBrew's bins for whole numbers are `width` wide, but for the last few, which are one wider.
-    "width": Formula("floor((high - low) / bins)"),
-    "narrow_bins": Formula("bins - (high - low) % bins"),
+    "width": Constant("floor((high - low) / bins)"),
+    "narrow_bins": Constant("bins - (high - low) % bins"),
     "whole_bins": Tally(
         "CAST(floor(CASE WHEN width < 1e0 THEN x - low WHEN x - low < narrow_bins * width THEN (x - low) / width"
         " ELSE (x - low + narrow_bins) / (width + 1) END) AS integer)",

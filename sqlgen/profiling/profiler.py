@@ -15,7 +15,7 @@ from .config import CORRELATED_COLUMNS, ProfileConfig, selected
 from .plans import plan_for
 from .plans.base import Plan
 from .result import ColumnProfile, Profile
-from .scope import rows_in_scope
+from .scope import readable, rows_in_scope
 from .series import TOP_N, ColumnSeries, kind_of, series_of
 from .statistics import DEFAULT_SETTINGS, STATISTICS
 
@@ -32,15 +32,14 @@ def profile_relation(
 ) -> Profile:
     """`is_columnar` says that one column can be read without the others, as from Parquet, which spares a copy."""
     started = datetime.now(UTC)
-    rows_read = rows_in_scope(rows, config)
+    rows_read = readable(rows_in_scope(rows, config), config)
     names = selected(config.columns, rows_read.columns)
     if not names:
         hint = suggest("", rows_read.columns, "columns")
         raise SpecError("ProfileColumns selects no column", where=config.origin, hint=hint)
     choices, schema = config.choices(rows.columns), rows_read.schema
     columns = [ColumnProfile(name, schema[name], kind_of(schema[name]), choices[name]) for name in names]
-    is_sample = bool(config.sample_rows or config.sample_percent)
-    with closing(plan_for(engine, rows_read, is_columnar=is_columnar and not is_sample)) as plan:
+    with closing(plan_for(engine, rows_read, is_columnar=is_columnar and not config.is_sample)) as plan:
         if config.entity_types:
             _find_entities(plan, columns, config.entity_types)
         distinct = _describe(plan, columns, config)

@@ -1,6 +1,6 @@
 """A profile. Every report is made from this alone, and it holds nothing that a column may not show."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -12,7 +12,7 @@ from .statistics import Figures, Kind
 if TYPE_CHECKING:
     from ..entities.detection import Finding
     from ..io.atomic import Location
-    from ..rules.validation import Report
+    from ..rules.report import Report
     from ..sql.types import Type
     from .compare import Comparison
 
@@ -52,6 +52,7 @@ class Profile:
     run_id: str
     started: datetime
     finished: datetime
+    files: tuple[str, ...] = ()
     validation: "Report | None" = None
     comparison: "Comparison | None" = None
     export: Export | None = None
@@ -67,7 +68,7 @@ class Profile:
 
     @property
     def failures(self) -> list[str]:
-        failed = list(self.validation.failures) if self.validation else []
+        failed = [f"a rule failed: {line}" for line in self.validation.failures] if self.validation else []
         if self.export and self.export.state == "FAILED":
             failed.append(self.export.message)
         return failed
@@ -97,12 +98,11 @@ class Profile:
         out: "Location",
         format: str | None = None,
         *,
-        inputs: "Iterable[Location]" = (),
         aws_profile: str | None = None,
     ) -> None:
-        """Write `databrew`, `dataplex`, `html` or `text`; by default, the one that the file's ending says."""
+        """Write `databrew`, `dataplex`, `html`, `text` or `validation`; by default, the one that the file's ending says."""
         from ..io.atomic import write_file
         from .reports import choose_format, render
 
         text = render(self, choose_format(format, out), str(out))
-        write_file(out, text, inputs=inputs, aws_profile=aws_profile)
+        write_file(out, text, inputs=self.files, aws_profile=aws_profile)

@@ -16,16 +16,20 @@ def rows_in_scope(rows: Relation, config: ProfileConfig) -> Relation:
     if config.row_filter:
         with located(f"{config.origin}, rowFilter"):
             rows = rows.where(_condition(config.row_filter, rows))
-    with located(config.origin):
-        rows = rows.select({name: rows.columns[name] for name in config.fields(rows.columns)})
-    if config.sample_percent is None and config.sample_rows is None:
+    if not config.is_sample:
         return rows
-    ticket = _ticket(rows)
+    ticket = _ticket(readable(rows, config))
     if config.sample_percent is not None:
         rows = rows.where(sql("x < share", x=ticket, share=config.sample_percent / 100))
     if config.sample_rows is not None:
         rows = replace(rows, order=(SortKey(ticket),)).limit(config.sample_rows)
     return rows
+
+
+def readable(rows: Relation, config: ProfileConfig) -> Relation:
+    """Without the fields that a Dataplex spec leaves out."""
+    with located(config.origin):
+        return rows.select({name: rows.columns[name] for name in config.fields(rows.columns)})
 
 
 def _ticket(rows: Relation) -> Expr:

@@ -14,6 +14,7 @@ from ..measures import (
     MEASURES,
     SETTINGS,
     SLOTS,
+    Constant,
     Formula,
     Listing,
     Ranked,
@@ -38,16 +39,19 @@ class Stages:
     def run(self) -> None:
         waiting = list(self.series.needs)
         while waiting:
-            ready = [name for name in waiting if inputs(name) <= self.known.keys()]
-            named = [name for name in ready if isinstance(MEASURES[name], Formula | Running)]
-            for name in named:
-                measure = MEASURES[name]
-                self.known[name] = (
-                    self._expand(measure.value) if isinstance(measure, Formula) else Raw(name, BIGINT)
-                )
-            if not named:
-                self._fetch(ready)
-            waiting = [name for name in waiting if name not in (named or ready)]
+            ready = {name: MEASURES[name] for name in waiting if inputs(name) <= self.known.keys()}
+            constants = {name: one.value for name, one in ready.items() if isinstance(one, Constant)}
+            named = {name: one for name, one in ready.items() if isinstance(one, Formula | Running)}
+            if constants:
+                self._learn(constants)
+            elif named:
+                for name, one in named.items():
+                    self.known[name] = (
+                        self._expand(one.value) if isinstance(one, Formula) else Raw(name, BIGINT)
+                    )
+            else:  # nothing more can be had without a scan, so each scan does all that it can
+                self._fetch(list(ready))
+            waiting = [name for name in waiting if name not in (constants or named or ready)]
 
     def _fetch(self, names: list[str]) -> None:
         totals: dict[str | None, dict[str, Total]] = {}
@@ -67,13 +71,16 @@ class Stages:
                         f" ORDER BY {order} LIMIT {self.series.settings[size]}"
                     )
         for running, group in totals.items():
-            values = {name: self._expand(total.value) for name, total in group.items()}
             shares = {total.share for total in group.values() if isinstance(total, Ranked)}
             source = self._around(running, sorted(shares)) if running else self.table
-            selected = ", ".join(render(value, "duckdb") for value in values.values())
-            for name, answer in zip(values, self.ask(f"SELECT {selected} FROM {source}")[0], strict=True):
-                self.found[name] = answer
-                self.known[name] = _constant(answer, values[name].type)
+            self._learn({name: total.value for name, total in group.items()}, f" FROM {source}")
+
+    def _learn(self, templates: dict[str, str], source: str = "") -> None:
+        values = {name: self._expand(template) for name, template in templates.items()}
+        selected = ", ".join(f'{render(value, "duckdb")} AS "{name}"' for name, value in values.items())
+        for name, answer in zip(values, self.ask(f"SELECT {selected}{source}")[0], strict=True):
+            self.found[name] = answer
+            self.known[name] = _constant(answer, values[name].type)
 
     def _around(self, name: str, shares: list[float]) -> str:
         """The values near the wanted ranks, with their running count. A coarse histogram spares sorting the rest."""

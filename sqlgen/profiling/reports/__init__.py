@@ -11,9 +11,10 @@ if TYPE_CHECKING:
     from ...io.atomic import Location
     from ..result import Profile
 
-FORMATS = ("databrew", "dataplex", "html", "text")
+FORMATS = ("databrew", "dataplex", "html", "text", "validation")
 _ENDINGS = {
     ".dataplex.json": "dataplex",
+    ".validation.json": "validation",
     ".json": "databrew",
     ".html": "html",
     ".htm": "html",
@@ -40,6 +41,10 @@ def render(profile: "Profile", format_: str, location: str = "") -> str:
     match format_:
         case "html":
             return profile.to_html()
+        case "validation":
+            from .databrew import validation_report
+
+            return json_text(validation_report(profile, location))
         case "text":
             return profile.summary(120 if location else shutil.get_terminal_size((120, 24)).columns)
     return json_text(profile.to_dataplex() if format_ == "dataplex" else profile.to_databrew(location))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...errors import SpecError
 from ..config import CORRELATED_COLUMNS, Choice
 from ..measured import INFINITIES
 from ..result import ColumnProfile, Profile
@@ -49,12 +50,18 @@ def databrew_result(profile: Profile, location: str) -> dict[str, Any]:
         "datasetConfigurationOverride": _override(profile.config.dataset),
         "sampleSize": profile.rows,
         **duplicates,
-        "columns": [column_result(column) for column in profile.columns if is_supported(column)],
-        **job_details(profile, location),
+        "columns": [_column_result(column) for column in profile.columns if is_supported(column)],
+        **_job_details(profile, location),
     }
 
 
-def job_details(profile: Profile, location: str) -> dict[str, str]:
+def validation_report(profile: Profile, location: str) -> dict[str, Any]:
+    if profile.validation is None:
+        raise SpecError("a validation report needs rules", hint="Pass them when you profile.")
+    return profile.validation.to_databrew() | _job_details(profile, location)
+
+
+def _job_details(profile: Profile, location: str) -> dict[str, str]:
     started, written = (f"{moment:%Y-%m-%dT%H:%M:%S.%f}" for moment in (profile.started, profile.finished))
     return {
         "jobName": profile.config.job_name or f"{profile.name}-profile-job".lstrip("-"),
@@ -71,7 +78,7 @@ def is_supported(column: ColumnProfile) -> bool:
     return column.kind in ("number", "string", "boolean") or column.was_text
 
 
-def column_result(column: ColumnProfile) -> dict[str, Any]:
+def _column_result(column: ColumnProfile) -> dict[str, Any]:
     result: dict[str, Any] = {
         "name": column.name,
         "type": _SPARK_TYPES.get(column.type.name, str(column.type)),

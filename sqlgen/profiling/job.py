@@ -1,0 +1,144 @@
+"""A whole profile job: open the data, check the rules, profile, and export."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from ..engines.base import Engine
+from ..engines.duckdb import DuckDB
+from ..errors import SpecError
+from ..io.dataset import Dataset
+from ..io.options import ReadOptions
+from ..io.reader import Source, read
+from ..sql.quoting import TableName
+from ..sql.relation import Relation
+from ..sql.types import VARCHAR
+from .config import ProfileConfig
+from .profiler import profile_relation, profile_statements
+from .result import Profile
+from .scope import rows_in_scope
+
+if TYPE_CHECKING:
+    from ..rules.model import Rules
+
+# Left alone, DuckDB takes most of the machine's memory before it spills, which speeds a profile up little.
+_LEAST_MB, _MB_PER_THREAD = 1000, 400
+
+
+@dataclass(frozen=True)
+class Target:
+    engine: Engine
+    rows: Relation
+    name: str
+    data: Dataset | None = None  # of files or a frame
+    stage_engine: Engine | None = None  # which takes the export
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.data is not None and self.data.choices.get("format") in ("Parquet", "ORC")
+
+
+@contextmanager
+def open_target(
+    source: Source,
+    stage: str | None,
+    options: ReadOptions,
+    memory_limit: str | None,
+    *,
+    exports: bool = False,
+) -> Iterator[Target]:
+    """With a stage, the source is one of its tables, unless it is a file: then the stage only takes the export."""
+    locations = [source] if isinstance(source, str | os.PathLike) else source
+    names = list(map(str, locations)) if isinstance(locations, list | tuple) else []
+    with ExitStack() as stack:
+        stage_engine = None
+        if stage:
+            from ..deploy.landing import names_table
+            from ..deploy.tables import open_stage
+
+            tables = stack.enter_context(open_stage(stage, options, writable=exports))
+            stage_engine = tables.engine
+            if len(names) == 1 and names_table(".".join(names[0].split(".")[-2:])):
+                rows = tables.open(names[0])
+                if isinstance(stage_engine, DuckDB):
+                    _limit_memory(stage_engine, memory_limit, len(rows.columns))
+                yield Target(stage_engine, rows, names[0], stage_engine=stage_engine)
+                return
+        duck = stack.enter_context(DuckDB(memory_limit=memory_limit))
+        duck.query("SET parquet_metadata_cache = true")  # each column is a query of its own
+        data = read(duck, source, options, infer_types=True)
+        _limit_memory(duck, memory_limit, len(data.schema))
+        name = PurePath(names[0]).name if len(names) == 1 else f"{len(names)} files" if names else ""
+        yield Target(duck, data.relation, name, data, stage_engine)
+
+
+def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Profile:
+    rows, is_columnar = target.rows, target.is_parquet
+    if target.data and isinstance(target.engine, DuckDB) and not is_columnar:
+        rows, is_columnar = target.data.load(target.engine).relation, True
+    if rules:
+        from ..rules.validation import check_rules, validate
+
+        check_rules(rows, rules)
+    profile = profile_relation(target.engine, rows, config, name=target.name, is_columnar=is_columnar)
+    if target.data:
+        profile.files = target.data.files
+        for column in profile.columns:
+            column.was_text = column.name in target.data.text_types
+    if rules:
+        profile.validation = validate(
+            target.engine,
+            rows_in_scope(rows, config),
+            rules,
+            private=[column.name for column in profile.columns if column.entity_types],
+            is_columnar=is_columnar and not config.is_sample,
+        )
+    if config.results_table:
+        from .export import export
+
+        profile.export = export(target.stage_engine, profile, config.results_table)
+    return profile
+
+
+def job_statements(
+    target: Target, config: ProfileConfig, rules: "Rules | None", dialect: str | None, table: str | None
+) -> list[str]:
+    rows, is_local = target.rows, (dialect or target.engine.dialect) == "duckdb"
+    if is_local and (table or target.engine.dialect != "duckdb"):
+        raise SpecError(
+            "DuckDB's statements hold figures from the data, so they are written for local data only",
+            hint="Pass --dialect athena.",
+        )
+    if not is_local and (table or target.data):
+        rows = _as_table(target, table)
+    elif not is_local:
+        rows = replace(rows, order=())
+    on = target.engine if is_local else None
+    statements = profile_statements(rows, config, on, is_columnar=target.is_parquet)
+    if rules:
+        from ..rules.validation import rule_statements
+
+        statements += rule_statements(rows_in_scope(rows, config), rules, on)
+    return statements
+
+
+def _as_table(target: Target, table: str | None) -> Relation:
+    """The table that Athena would have for this data: over CSV, it is all text."""
+    from ..io.casts import apply_types
+
+    stem = re.sub(r"\W+", "_", target.name.partition(".")[0]).lower() or "input"
+    name = TableName.parse(table) if table else TableName("default", stem)
+    inferred = target.data.text_types if target.data else {}
+    schema = {
+        column: VARCHAR if column in inferred else type_ for column, type_ in target.rows.schema.items()
+    }
+    return apply_types(Relation.table(name, schema), inferred)
+
+
+def _limit_memory(duck: DuckDB, given: str | None, columns: int) -> None:
+    threads = duck.query("SELECT current_setting('threads')").rows[0][0]
+    duck.limit_memory(given or f"{max(_LEAST_MB, threads * (_MB_PER_THREAD + columns))}MB")
