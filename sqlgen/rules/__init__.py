@@ -1,0 +1,1 @@
+"""DataBrew's data-quality rulesets."""

@@ -1,0 +1,162 @@
+"""Checking rows against rulesets: one query for all the row rules, and one profile for all the statistics."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from fractions import Fraction
+
+from ..engines.base import Engine
+from ..errors import Problems, SpecError, suggest
+from ..profiling.profiler import profile_relation, profile_statements
+from ..sql.expression import Expr, sql
+from ..sql.relation import Relation
+from ..sql.types import VARCHAR
+from .model import COMPARISONS, DATASET_STATISTICS, Check, Junction, Rule, Rules, Subject, comparisons_in
+from .report import Outcome, Report, RuleResult
+from .row_checks import row_test, simple_column
+from .statistics import Figure, Measurement, bounds_of, describes_length, holds
+
+_IN_WORDS = {">=": "at least", ">": "more than", "<=": "at most", "<": "fewer than"}
+
+
+@dataclass(frozen=True, eq=False)
+class _Task:
+    """A rule, on one of its selected columns if it has selectors."""
+
+    rule: Rule
+    column: str | None
+    subjects: dict[Subject, Subject]  # of an aggregate rule: as written, and with the column's exact name
+    test: Expr | None  # of a row rule
+
+
+def validate(
+    engine: Engine, rows: Relation, rules: Rules, *, private: Collection[str] = (), is_columnar: bool = False
+) -> Report:
+    """The statistics of `private` columns are checked and not shown. `is_columnar` is as for a profile."""
+    started = datetime.now(UTC)
+    tasks = _plan(rows, rules)
+    counts, measurement = _row_counts(rows, tasks), _measurement(rows, tasks)
+    profile = None
+    if measurement.is_needed:
+        profile = profile_relation(engine, measurement.rows, measurement.config, is_columnar=is_columnar)
+    if profile and len(counts.columns) == 1:
+        row_count, satisfying = profile.rows, []
+    else:
+        [(row_count, *satisfying)] = engine.query(counts.sql_for(engine, ordered=False)).rows
+    satisfied = dict(zip((task for task in tasks if task.test), satisfying, strict=True))
+
+    def outcome(task: _Task) -> Outcome:
+        if task.test:
+            return _judge_rows(task, satisfied[task], row_count)
+        figures = {
+            written: measurement.figure(subject, row_count, profile)
+            for written, subject in task.subjects.items()
+        }
+        findings = (_describe(task.subjects[key], figure, rows, private) for key, figure in figures.items())
+        return Outcome(task.column, _evaluate(task.rule.check, figures.__getitem__), ", ".join(findings))
+
+    def result(rule: Rule) -> RuleResult:
+        return RuleResult(rule, [outcome(task) for task in tasks if task.rule is rule])
+
+    results = [(ruleset, list(map(result, ruleset.rules))) for ruleset in rules]
+    return Report(row_count, results, started, datetime.now(UTC))
+
+
+def rule_statements(
+    rows: Relation, rules: Rules, on: Engine | None = None, *, is_columnar: bool = False
+) -> list[str]:
+    """The SQL of `validate`: Athena's, or that of the engine `on`, where a profile has to run to be written."""
+    tasks = _plan(rows, rules)
+    counts, measurement = _row_counts(rows, tasks), _measurement(rows, tasks)
+    statements = []
+    if measurement.is_needed:
+        statements = profile_statements(measurement.rows, measurement.config, on, is_columnar=is_columnar)
+    if len(counts.columns) > 1 or not statements:
+        statements.append(counts.sql(on.dialect if on else "athena", ordered=False))
+    return statements
+
+
+def check_rules(rows: Relation, rules: Rules) -> None:
+    """Raise every way in which the rules do not fit these columns, without reading a row."""
+    _plan(rows, rules)
+
+
+def _plan(rows: Relation, rules: Rules) -> list[_Task]:
+    problems, tasks = Problems(), []
+    for ruleset in rules:
+        for rule in ruleset.rules:
+            with problems.collect(rule.where):
+                tasks += [_task(rule, column, rows) for column in _selected(rule, rows)]
+    problems.raise_if_any()
+    return tasks
+
+
+def _selected(rule: Rule, rows: Relation) -> list[str | None]:
+    subjects = (comparison.subject for comparison in comparisons_in(rule.check))
+    if all(subject.column is not None or subject.function in DATASET_STATISTICS for subject in subjects):
+        return [None]
+    picked = {
+        name
+        for selector in rule.selectors
+        for name in selector.pick(rows.columns)
+        if not (selector.is_regex and rows.columns[name].type.children)
+    }
+    if not picked:  # a rule that checks nothing must not pass
+        patterns = ", ".join(repr(selector.text) for selector in rule.selectors)
+        raise SpecError(
+            f"no column's whole name matches {patterns}", hint=suggest("", rows.columns, "columns")
+        )
+    return [name for name in rows.columns if name in picked]
+
+
+def _task(rule: Rule, selected: str | None, rows: Relation) -> _Task:
+    if not rule.is_aggregate:
+        return _Task(rule, selected, {}, row_test(rule.check, rows, selected))
+    subjects = {}
+    for comparison in comparisons_in(rule.check):
+        subject, is_time = comparison.subject, False
+        if subject.function not in DATASET_STATISTICS:
+            name = rows.name_of(subject.column or selected or "")
+            is_time = simple_column(rows, name).type.is_temporal and subject.function in ("MIN", "MAX")
+            subject = subject._replace(column=name)
+        bounds_of(comparison, is_time=is_time)
+        subjects[comparison.subject] = subject
+    return _Task(rule, selected, subjects, None)
+
+
+def _row_counts(rows: Relation, tasks: list[_Task]) -> Relation:
+    tests = [task.test for task in tasks if task.test]
+    counts = {f"check_{number}": sql("count_if(test)", test=test) for number, test in enumerate(tests, 1)}
+    return rows.named("rules").group_by({}, {"all_rows": sql("count(*)"), **counts})
+
+
+def _measurement(rows: Relation, tasks: list[_Task]) -> Measurement:
+    return Measurement(rows, (subject for task in tasks for subject in task.subjects.values()))
+
+
+def _judge_rows(task: _Task, satisfying: int, row_count: int) -> Outcome:
+    symbol, value, is_percentage = task.rule.threshold
+    measured = Fraction(satisfying)
+    if is_percentage:  # of no rows, none fails a check and none is found by one
+        measured = Fraction(100 * satisfying, row_count) if row_count else Fraction(100 * (">" in symbol))
+    finding = (
+        f"{satisfying:,} of {row_count:,} rows satisfy it and {row_count - satisfying:,} do not,"
+        f" where {_IN_WORDS[symbol]} {value:,f}{'%' * is_percentage} must"
+    )
+    return Outcome(task.column, COMPARISONS[symbol](measured, value), finding, row_count - satisfying)
+
+
+def _evaluate(check: Check, figure_of: Callable[[Subject], Figure]) -> bool:
+    if isinstance(check, Junction):
+        return (all if check.word == "AND" else any)(_evaluate(part, figure_of) for part in check.parts)
+    return holds(check, figure_of(check.subject))
+
+
+def _describe(subject: Subject, figure: Figure, rows: Relation, private: Collection[str]) -> str:
+    name, type_ = str(subject.function), rows[subject.column].type if subject.column else None
+    if subject.column in private:
+        return f"{name} is not shown for personal data"
+    if figure is None:
+        return f"{name} is not defined for these {type_} values"
+    shown = f"{float(figure):,.12g}" if isinstance(figure, float | Fraction) else figure
+    return f"{name}{' of the lengths' * (type_ == VARCHAR and describes_length(subject))} is {shown}"

@@ -1,0 +1,194 @@
+import json
+import math
+import statistics
+from datetime import date
+
+import pytest
+from recipe_support import table
+
+from sqlgen.errors import SpecError
+from sqlgen.rules.loader import load_ruleset
+from sqlgen.rules.validation import rule_statements, validate
+
+PEOPLE = {
+    "age": [10, 20, 20, 90, None, 10],
+    "cap": [10.5, 19.0, 0.1, 90.0, 1.0, None],
+    "it's": ["Zoë", "ab'c", "", None, "900", "Zoë"],
+    "born": [date(2000, 1, 1), date(2001, 6, 30), None, date(1999, 12, 31), None, date(2000, 1, 1)],
+    "ok": [True, False, None, True, True, True],
+}
+AGES = [10, 20, 20, 90, 10]
+
+
+def rule(expression, *values, **more):
+    """The values stand for :a, :b, :c and so on."""
+    names = {f":{letter}": str(value) for letter, value in zip("abcdef", values, strict=False)}
+    return {"Name": expression, "CheckExpression": expression, "SubstitutionMap": names, **more}
+
+
+def results(engine, rules, given=PEOPLE, schema=None):
+    report = validate(engine, table(given, schema), load_ruleset(rules))
+    return report.to_databrew()["rulesetResults"][0]["ruleResults"]
+
+
+ROW_RULES = [
+    (rule(":a == :b", "`age`", 20), 4),
+    (rule(":a != :b", "`AGE`", 20), 3),
+    (rule(":a < :b", "`age`", 20.5), 2),
+    (rule(":a <= :b", "`age`", "`cap`"), 4),
+    (rule(":a == :b", "`cap`", 0.1), 5),
+    (rule(":a is between :b and :c", "`age`", 10, 20), 2),
+    (rule(":a IS_NOT_BETWEEN :b AND :c", "`age`", 10, 20), 5),
+    (rule(":a IN :b", "`age`", '["10", 90, "n/a"]'), 3),
+    (rule(":a NOT IN :b", "`it's`", '["Zoë", "900"]'), 4),
+    (rule(":a starts_with :b", "`it's`", "Z"), 4),
+    (rule(":a NOT_ENDS_WITH :b", "`it's`", "ë"), 3),
+    (rule(":a CONTAINS :b", "`it's`", "'"), 5),
+    (rule(":a matches :b", "`it's`", r"\d|Z.."), 4),
+    (rule("LENGTH(:a) == :b", "`it's`", 3), 3),
+    (rule(":a < :b", "`it's`", 1800), 5),
+    (rule(":a >= :b", "`born`", "2000-01-01"), 3),
+    (rule(":a == :b", "`ok`", "TRUE"), 2),
+    (rule(":a == :b OR :a == :c AND :d < :b", "`age`", 10, 20, "`cap`"), 3),
+    (rule("(:a == :b OR :a == :c) AND :d < :b", "`age`", 10, 20, "`cap`"), 5),
+]
+
+
+def test_row_rules_count_failing_rows_and_nulls(engine):
+    found = results(engine, [written for written, _ in ROW_RULES])
+    assert [(r["name"], r["failedCount"]) for r in found] == [(w["Name"], n) for w, n in ROW_RULES]
+
+
+def test_every_statistic(engine):
+    central = [statistics.fmean((age - 30) ** power for age in AGES) for power in range(5)]
+    expected = {
+        "ROWS_COUNT": 6,
+        "COLUMNS_COUNT": 2,
+        "DUPLICATE_ROWS_COUNT": 1,
+        "DUPLICATE_ROWS_PERCENTAGE": 100 / 6,
+        ":d, MISSING_VALUES_COUNT": 2,
+        ":d, MAX": 4,
+        ":c, MISSING_VALUES_PERCENTAGE": 100 / 6,
+        ":c, VALID_VALUES_COUNT": 5,
+        ":c, DISTINCT_VALUES_PERCENTAGE": 50,
+        ":c, DUPLICATE_VALUES_COUNT": 2,
+        ":c, UNIQUE_VALUES_COUNT": 1,
+        ":c, Z_SCORE_OUTLIERS_COUNT": 0,
+        ":c, Z_SCORE_OUTLIERS_COUNT, :e": 3,
+        ":c, Z_SCORE_OUTLIERS_PERCENTAGE, :f": 100 / 6,
+        ":c, MIN": 10,
+        ":c, MAX": 90,
+        ":c, MEDIAN": 20,
+        ":c, MEAN": 30,
+        ":d, MODE": 3,
+        ":c, SUM": 150,
+        ":c, STANDARD_DEVIATION": statistics.stdev(AGES),
+        ":c, VARIANCE": 1150,
+        ":c, ENTROPY": -0.8 * math.log(0.4) - 0.2 * math.log(0.2),
+        ":c, SKEWNESS": central[3] / central[2] ** 1.5,
+        ":c, KURTOSIS": central[4] / central[2] ** 2 - 3,
+        ":c, MEDIAN_ABSOLUTE_DEVIATION": 10,
+        ":c, QUANTILE, :e": 20,
+        ":c, QUANTILE, :f": 20,
+    }
+    rules = [
+        rule(f"AGG({name}) IS BETWEEN :a AND :b", value + low, value + high, "`age`", "`it's`", 0.5, 0.75)
+        for name, value in expected.items()
+        for low, high in ((-1e-9, 1e-9), (1e-6, 1e6))
+    ]
+    found = results(engine, rules, {name: PEOPLE[name] for name in ("age", "it's")})
+    assert [(r["name"], r["status"]) for r in found] == [
+        (r["Name"], status) for r, status in zip(rules, ["SUCCEEDED", "FAILED"] * len(expected), strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("threshold", "status"),
+    [
+        ({"Value": 50}, "SUCCEEDED"),
+        ({"Value": 50, "Type": "GREATER_THAN"}, "FAILED"),
+        ({"Value": 3, "Type": "LESS_THAN_OR_EQUAL", "Unit": "COUNT"}, "SUCCEEDED"),
+        ({"Value": 3, "Type": "LESS_THAN", "Unit": "COUNT"}, "FAILED"),
+        (None, "FAILED"),
+    ],
+)
+def test_a_threshold_counts_the_rows_that_satisfy(duck, threshold, status):
+    assert results(duck, [rule(":a > :b", "`age`", 10, Threshold=threshold)])[0]["status"] == status
+
+
+def test_selectors_dates_and_failure_lines(engine):
+    rules = [
+        rule("AGG(MISSING_VALUES_COUNT) < :a", 2, ColumnSelectors=[{"Regex": ".*"}], Name="gaps"),
+        rule(">= :a", 1, ColumnSelectors=[{"Name": "cap"}, {"Regex": "a.."}], Name="positive"),
+        rule("AGG(:a, MAX) == :b", "`born`", "2001-06-30"),
+        rule("AGG(:a, SUM) > :b", "`it's`", 0, Name="sum"),
+        rule("AGG(:a, MAX) < :b", "`cap`", 0, Name="cap"),
+        rule("nonsense", Disabled=True),
+    ]
+    given = table(PEOPLE | {"tags": [["a"]] * 6})
+    report = validate(engine, given, load_ruleset(rules), private=["cap"])
+    assert not report.passed
+    assert report.failures == [
+        "gaps (AGG(MISSING_VALUES_COUNT) < 2): it's: MISSING_VALUES_COUNT is 2; born: MISSING_VALUES_COUNT is 2",
+        "positive (>= 1): age: 5 of 6 rows satisfy it and 1 do not, where at least 100% must; "
+        "cap: 4 of 6 rows satisfy it and 2 do not, where at least 100% must",
+        "sum (AGG(`it's`, SUM) > 0): SUM is not defined for these varchar values",
+        "cap (AGG(`cap`, MAX) < 0): MAX is not shown for personal data",
+    ]
+    assert report.to_databrew()["rulesetResults"][0]["ruleResults"][1]["columnResults"] == [
+        {"name": "age", "failedCount": 1, "status": "FAILED"},
+        {"name": "cap", "failedCount": 2, "status": "FAILED"},
+    ]
+
+
+def test_no_rows(engine):
+    rules = [
+        rule(":a > :b", "`n`", 0),
+        rule("AGG(:a, MISSING_VALUES_PERCENTAGE) == :b", "`n`", 0),
+        rule("AGG(ROWS_COUNT) > :a", 0),
+        rule("AGG(:a, MEAN) != :b", "`n`", 1),
+    ]
+    found = results(engine, rules, {"n": []}, {"n": "integer"})
+    assert [r["status"] for r in found] == ["SUCCEEDED", "SUCCEEDED", "FAILED", "FAILED"]
+
+
+@pytest.mark.parametrize("is_local", [True, False])
+def test_more_rules_take_no_more_queries(duck, is_local):
+    def statements(count):
+        pairs = [(rule(":a > :b", "`age`", n), rule("AGG(:a, MEAN) > :b", "`age`", n)) for n in range(count)]
+        rules = load_ruleset([written for pair in pairs for written in pair])
+        return rule_statements(table(PEOPLE), rules, duck if is_local else None)
+
+    assert len(statements(40)) == len(statements(1)) > 1
+
+
+def test_rules_that_do_not_fit_the_columns_are_all_named(duck):
+    rules = [
+        rule(":a > :b", "`agee`", 1),
+        rule(":a > :b", "`age`", "old"),
+        rule("AGG(:a, MAX) > :b", "`born`", 5),
+        rule("> :a", 1, ColumnSelectors=[{"Regex": "ag"}]),
+    ]
+    with pytest.raises(SpecError) as caught:
+        results(duck, rules)
+    wanted = ["Did you mean 'age'", "'old' is not a number", "not a date", "matches 'ag'"]
+    for number, (problem, text) in enumerate(zip(caught.value.problems, wanted, strict=True), 1):
+        assert f"rule {number}" in problem.where
+        assert text in str(problem)
+
+
+@pytest.mark.parametrize("name", ["failed", "succeeded"])
+def test_the_report_has_the_real_reports_keys_and_definitions(duck, shared, name):
+    real = json.loads((shared / f"databrew/profile-examples/validation-report-{name}.json").read_text())
+    [ruleset] = real["rulesetResults"]
+    given = {"first_name": ["Ann"], "last_name": ["Lee"], "email_address": ["a@example.com"]}
+    given |= {"birth_day": [1], "birth_month": [12]}
+    rules = load_ruleset([result["definition"] for result in ruleset["ruleResults"]])
+    report = validate(duck, table(given), rules)
+    ours = report.to_databrew()
+    assert report.passed
+    assert list(ours) == list(real)
+    assert list(ours["rulesetResults"][0]) == list(ruleset)
+    for mine, theirs in zip(ours["rulesetResults"][0]["ruleResults"], ruleset["ruleResults"], strict=True):
+        assert list(mine) == list(theirs)
+        assert json.dumps(mine["definition"]) == json.dumps(theirs["definition"])
