@@ -12,6 +12,7 @@ from .errors import DataError, SpecError, SqlgenError
 if TYPE_CHECKING:
     from .deploy.querying import query as query
     from .deploy.recording import record as record
+    from .importing.databrew import import_databrew as import_databrew
     from .io.convert import convert as convert
     from .io.options import ReadOptions as ReadOptions
     from .profiling.api import profile as profile
@@ -26,6 +27,7 @@ _PUBLIC = {
     "ReadOptions": "io.options",
     "convert": "io.convert",
     "generate": "project.generate",
+    "import_databrew": "importing.databrew",
     "init": "project.scaffold",
     "profile": "profiling.api",
     "profile_sql": "profiling.api",

@@ -24,6 +24,7 @@ COMMANDS = {
     "profile": "profile.profile",
     "match": "match.app",
     "convert": "convert.convert",
+    "import": "importing.app",
 }
 
 

@@ -67,24 +67,25 @@ class Shelf:
             int(text), str(document.get("Description", "")), str(document.get("PublishedDate", "")), recipe
         )
 
+    def text_of(self, number: int, recipe: Recipe, description: str, published: datetime) -> str:
+        document = {
+            FORMAT_KEY: FORMAT,
+            "Name": self.folder.stem,
+            "RecipeVersion": f"{number}.0",
+            "Description": description,
+            "PublishedDate": published.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "StepsSha256": _digest(recipe),
+            "Steps": [step.to_plain() for step in recipe.steps],
+        }
+        return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
     def add(self, recipe: Recipe, description: str) -> Version:
-        published = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         try:
             self.folder.mkdir(exist_ok=True)
             while True:
                 number = max(self.numbers(), default=0) + 1
-                document = {
-                    FORMAT_KEY: FORMAT,
-                    "Name": self.folder.stem,
-                    "RecipeVersion": f"{number}.0",
-                    "Description": description,
-                    "PublishedDate": published,
-                    "StepsSha256": _digest(recipe),
-                    "Steps": [step.to_plain() for step in recipe.steps],
-                }
-                if _create(
-                    self.folder / f"{number}.json", json.dumps(document, indent=2, ensure_ascii=False)
-                ):
+                text = self.text_of(number, recipe, description, datetime.now(UTC))
+                if _create(self.folder / f"{number}.json", text):
                     return self.read(number)
         except OSError as error:
             raise DataError(f"cannot write: {error.strerror}", where=str(self.folder)) from None
@@ -93,7 +94,7 @@ class Shelf:
 def _create(path: Path, text: str) -> bool:
     """Whole, read-only, and never over a file that someone else has just published."""
     with NamedTemporaryFile(dir=path.parent, prefix=".sqlgen-") as file:
-        file.write(f"{text}\n".encode(errors="backslashreplace"))
+        file.write(text.encode(errors="backslashreplace"))
         file.flush()
         try:
             os.link(file.name, path)

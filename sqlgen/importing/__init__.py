@@ -1,0 +1,1 @@
+"""Copying work from other services into a project."""
