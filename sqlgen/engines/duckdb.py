@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
-from ..errors import DataError, SpecError
+from ..errors import DataError, SpecError, SqlgenError
 from ..sql.python_functions import called_in
 from ..sql.quoting import Dialect, TableName, quote_text
 from ..sql.types import Schema, parse_type
@@ -34,6 +34,7 @@ class DuckDB(Engine):
         self.scratch = Path(self.cleanup.enter_context(TemporaryDirectory(prefix="sqlgen-")))
         self._numbers = count(1)
         self._borrowed: set[str] = set()
+        self._python_failures: list[SqlgenError] = []
         with self.explained():
             self.connection = duckdb.connect(
                 str(database or ":memory:"),
@@ -119,7 +120,7 @@ class DuckDB(Engine):
                 self._borrowed.add(function.name)
                 self.connection.create_function(
                     function.name,
-                    function.over_batch(),
+                    function.over_batch(self._python_failures.append),
                     [duckdb.sqltype(type_.sql("duckdb")) for type_ in function.parameters],
                     duckdb.sqltype(function.returns.sql("duckdb")),
                     type="arrow",
@@ -141,6 +142,10 @@ class DuckDB(Engine):
             self.connection.interrupt()  # the other threads are still at work
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
+            if self._python_failures:
+                ours = self._python_failures[0]
+                self._python_failures.clear()
+                raise ours from None
             message = re.sub(r"(?s)\n\nLINE \d+:.*", "", str(error)).removeprefix("Invalid Input Error: ")
             raise DataError(message.strip()) from error
 

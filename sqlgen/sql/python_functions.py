@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from inspect import Parameter, Signature
 from typing import Any
 
+from ..errors import SqlgenError
 from .types import Type
 
 _PREFIX = "sqlgen_py_"
@@ -19,13 +20,20 @@ class PythonFunction:
     returns: Type
     volatile: bool
 
-    def over_batch(self) -> Callable[..., Any]:
-        """The function over Arrow columns, which spares DuckDB a call per row."""
+    def over_batch(self, on_failure: Callable[[SqlgenError], None]) -> Callable[..., Any]:
+        """The function over Arrow columns, which spares DuckDB a call per row.
+
+        `on_failure` gets our errors, which DuckDB would pass on only as the text of a traceback.
+        """
         import pyarrow
 
         def compute(*columns: Any) -> Any:
             rows = zip(*(column.to_pylist() for column in columns), strict=True)
-            return pyarrow.array([None if None in row else self.compute(*row) for row in rows])
+            try:
+                return pyarrow.array([None if None in row else self.compute(*row) for row in rows])
+            except SqlgenError as error:
+                on_failure(error)
+                raise
 
         # DuckDB counts the parameters.
         names = (f"column{index}" for index in range(len(self.parameters)))
