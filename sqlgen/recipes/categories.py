@@ -10,7 +10,7 @@ from ..sql.relation import Relation, SortKey
 from .step import Step
 
 MOST_CATEGORIES = 500
-RECORD_AGAIN = "was not in the data when this SQL was written. Compile the recipe again, on data that has it."
+COMPILE_AGAIN = "Compile the recipe again, on data that has it."
 
 
 def find_categories(step: Step, rows: Relation, label: Expr, by: Sequence[Expr]) -> list[str]:
@@ -33,6 +33,10 @@ def find_categories(step: Step, rows: Relation, label: Expr, by: Sequence[Expr])
     return labels
 
 
+def only_in_matching_rows(step: Step, value: Expr) -> Expr:
+    return value if (test := step.condition()) is None else sql("IF(test, x)", test=test, x=value)
+
+
 def only_in_kept_rows(rows: Relation, value: Expr) -> Expr:
     """NULL in rows that a filter drops, since an engine may compute a value, and fail, before it filters."""
     for test in rows.filters:
@@ -48,5 +52,5 @@ def category_number(step: Step, rows: Relation, label: Expr, labels: Sequence[st
         x=only_in_kept_rows(rows, label),
         labels=labels,
         before=f"step {step.number} has no column for the value '",
-        after=f"', which {RECORD_AGAIN}",
+        after=f"', which is new. {COMPILE_AGAIN}",
     )

@@ -10,11 +10,13 @@ from ..engines.base import Engine
 from ..errors import DataError
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import Relation
-from .categories import RECORD_AGAIN, only_in_kept_rows
+from .categories import COMPILE_AGAIN, only_in_kept_rows, only_in_matching_rows
 from .step import Step
 
 MOST_PARTS = 1000
 MOST_LEVELS = 16
+_MOST_FETCHED = 200
+_LONGEST_FETCHED = 50_000  # they are written into the next statements
 
 Path = tuple[str | int, ...]  # keys, and 0 for an array's items
 
@@ -30,22 +32,37 @@ _PARTS = """CASE WHEN members IS NOT NULL
 def parsed_json(step: Step, name: str, levels: int) -> Expr:
     """Objects below `levels` stay text. A column without any object or array is returned as it is."""
     cell = step.rows[name]
-    text = cell if (test := step.condition()) is None else sql("IF(test, x)", test=test, x=cell)
-    checked = sql("_json_checked(x)", x=only_in_kept_rows(step.rows, text))
-    document = sql("IF(starts_with(x, '{') OR starts_with(x, '['), x)", x=checked)
-    shape = step.discover("JSON shape", lambda engine: _find_shape(engine, step.rows, document, levels))
+    text = only_in_matching_rows(step, cell)
+    shape = step.discover("JSON shape", lambda engine: _find_shape(engine, step.rows, text, levels))
     if shape == "varchar":
         return cell
     problem = (
-        f"step {step.number}: JSON in {name!r} repeats a key, or has a key or a type that {RECORD_AGAIN}"
+        f"step {step.number}: JSON in {name!r} has a repeated key, or a new key or type. {COMPILE_AGAIN}"
     )
+    document = _document(only_in_kept_rows(step.rows, text))
     return sql("_json_read(x, shape, problem)", x=document, shape=json.dumps(shape), problem=problem)
 
 
-def _find_shape(engine: Engine, rows: Relation, document: Expr, levels: int) -> Any:
+def _document(text: Expr) -> Expr:
+    return sql("IF(starts_with(x, '{') OR starts_with(x, '['), x)", x=sql("_json_checked(x)", x=text))
+
+
+def _examples(engine: Engine, rows: Relation, cell: Expr) -> Relation:
+    """A document of each outline. A few are fetched, so that each level need not read the rows again."""
+    outline, example = sql("_json_outline(x)", x=cell), sql("min(x)", x=cell)
+    found = replace(rows, order=()).group_by({"outline": outline}, {"example": example})
+    document = _document(found["example"])
+    found = found.where(sql("x IS NOT NULL", x=document)).select({"example": document})
+    few = engine.query(found.limit(_MOST_FETCHED + 1).sql_for(engine)).rows
+    is_small = len(few) <= _MOST_FETCHED and sum(len(text) for (text,) in few) <= _LONGEST_FETCHED
+    return replace(Relation.values(found.schema, few), order=()) if is_small else found
+
+
+def _find_shape(engine: Engine, rows: Relation, cell: Expr, levels: int) -> Any:
     """One query per level, which lists the kinds of value at each path."""
     kinds: dict[Path, set[str]] = defaultdict(set)
-    parts = replace(rows, order=()).select({"path": literal("0"), "part": document})
+    examples = _examples(engine, rows, cell)
+    parts = examples.select({"path": literal("0"), "part": examples["example"]})
     for _ in range(MOST_LEVELS):
         seen = parts.group_by({"path": parts["path"], "kind": sql(_KIND, x=parts["part"])}, {})
         found = engine.query(seen.limit(6 * MOST_PARTS).sql_for(engine)).rows

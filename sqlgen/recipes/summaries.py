@@ -9,7 +9,7 @@ from ..sql.relation import Relation, SortKey
 from ..sql.types import DOUBLE, VARCHAR
 from ..sql.windows import group_median
 from .parameters import Parameter, one_of
-from .values import as_number, convert, in_common_type
+from .values import as_number, as_text, convert, in_common_type
 
 Apply = Callable[[Expr], Expr]  # turns an aggregate into a value: over a window, or as it is for GROUP BY
 
@@ -22,6 +22,17 @@ MODE_TYPE = Parameter(_TIES.kind, lambda text, rows: _TIES.read(text, rows).remo
 def present(value: Expr) -> Expr:
     """NULL for a missing cell."""
     return sql("nullif(x, '')", x=value) if value.type == VARCHAR else value
+
+
+def as_key(value: Expr) -> Expr:
+    """To partition or sort by. Trino cannot compare nested values that hold a NULL."""
+    return as_text(value) if value.type.children else value
+
+
+def single(value: Expr) -> Expr:
+    if value.type.children:
+        raise SpecError(f"it needs single values, and the column is {value.type}", hint="Unnest it first.")
+    return present(value)
 
 
 def numbers(value: Expr) -> Expr:
@@ -44,7 +55,7 @@ def finite(value: Expr) -> Expr:
 def column_statistic(rows: Relation, name: str, value: Expr, ties: str = "MIN") -> Expr:
     """AVERAGE, MEDIAN, SUM, MAX, MODE or MOST_FREQUENT of the cells that are not missing."""
     if name in ("MODE", "MOST_FREQUENT"):
-        return _column_mode(rows, finite(present(value)), ties)
+        return _column_mode(rows, finite(single(value)), ties)
     if name == "MEDIAN":
         return rows.quantile(finite(doubles(value)), 0.5)
     number = finite(doubles(value) if name == "AVERAGE" else numbers(value))
@@ -68,7 +79,7 @@ def _column_mode(rows: Relation, value: Expr, ties: str) -> Expr:
 
 def extreme(way: str, value: Expr, apply: Apply) -> Expr:
     """`min` or `max`. Text that holds only numbers is compared as numbers."""
-    value = present(value)
+    value = single(value)
     plain = apply(sql(f"{way}(x)", x=value))
     if value.type != VARCHAR:
         return plain
@@ -103,7 +114,7 @@ SLIDING: dict[str, Summary] = {
 
 @dataclass(frozen=True)
 class Groups:
-    """Rows that share `keys`. With `keeps_rows` a summary is a value per row; without, it is for `group_by`."""
+    """Rows that share `keys`. A summary is for `group_by`, or with `keeps_rows` a value per row."""
 
     rows: Relation
     keys: Sequence[Expr]
@@ -119,19 +130,19 @@ class Groups:
         return self._window(aggregate) if self.keeps_rows else aggregate
 
     def _window(self, call: Expr, *more_keys: Expr) -> Expr:
-        return self.rows.over(call, partition_by=[*self.keys, *more_keys])
+        return self.rows.over(call, partition_by=[as_key(key) for key in (*self.keys, *more_keys)])
 
     def count_distinct(self, value: Expr) -> Expr:
         if not self.keeps_rows:
-            return sql("count(DISTINCT x)", x=value)
+            return sql("count(DISTINCT x)", x=as_key(value))
         copy = self._window(sql("row_number()"), value)  # Trino has no DISTINCT in a window
         return self.apply(sql("count_if(n = 1 AND x IS NOT NULL)", n=copy, x=value))
 
     def median(self, value: Expr) -> Expr:
-        return self.apply(group_median(self.rows, finite(doubles(value)), self.keys))
+        return self.apply(group_median(self.rows, finite(doubles(value)), list(map(as_key, self.keys))))
 
     def mode(self, value: Expr) -> Expr:
-        value = present(value)
+        value = single(value)
         count = self._window(sql("count(x)", x=value), value)
         modes = sql("IF(n = top, x)", n=count, top=self._window(sql("max(n)", n=count)), x=value)
         return extreme("min", modes, self.apply)
@@ -141,11 +152,14 @@ class Groups:
 
     def listed(self, value: Expr) -> Expr:
         """Without NULLs; in the order of rows, or sorted where they have none."""
-        place = self.rows.row_number() if self.rows.order else value
+        place = self.rows.row_number() if self.rows.order else as_key(value)
         if self.keeps_rows:
             whole = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
             items = self.rows.over(
-                sql("array_agg(x)", x=value), partition_by=self.keys, order_by=[SortKey(place)], frame=whole
+                sql("array_agg(x)", x=value),
+                partition_by=list(map(as_key, self.keys)),
+                order_by=[SortKey(place)],
+                frame=whole,
             )
             return sql("filter(items, item -> item IS NOT NULL)", items=items)
         items = sql("array_agg(x ORDER BY place) FILTER (WHERE x IS NOT NULL)", x=value, place=place)

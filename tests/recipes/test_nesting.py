@@ -109,6 +109,11 @@ CASES = [
         },
     ),
     Case(
+        step("JSON_TO_STRUCTS", sourceColumns=["a", "b", "c"]),
+        {"a": ["[1]", "[true, 1]"], "b": ["[-1]", "[1, -1, 0.5]"], "c": ["[1]", "[9999999999999999999]"]},
+        {"a": [["1"], ["true", "1"]], "b": [[-1.0], [1.0, -1.0, 0.5]], "c": [["1"], ["9999999999999999999"]]},
+    ),
+    Case(
         step("JSON_TO_STRUCTS", regexColumnSelector="j|k", unnestLevel=1, removeSourceColumn=False),
         {"j": ['[{"a": {"b": 1}}, {}]', "[]"], "k": ["é", None]},
         {"j": ..., "j_struct": [[{"a": '{"b":1}'}, {"a": None}], []], "k": ..., "k_struct": ["é", None]},
@@ -118,6 +123,9 @@ CASES = [
     extracted("a.zip", {"a": [[HOME, None], None]}, [[5, None], None]),
     extracted("`m`['é']", MAPS, [1, None, None], schema=MAP_TYPE),
     extracted("`j`.`o`.`a`[0]", {"j": JSON}, ["1", None, None, None, None]),
+    extracted(
+        'j.`a/~"\\ é`', {"j": ['{"a/~\\"\\\\ é": {"z": "", "a": 1.0}}', "{}"]}, ['{"z":"","a":1.0}', None]
+    ),
     extracted("`u`.`name`", USERS, ["", None, None], "UNNEST_SPECIFIC_KEY", delimiter="."),
 ]
 
@@ -154,3 +162,11 @@ def test_bad_parameters(duck, bad, message):
 def test_json_past_the_limits_is_refused(duck, text, message):
     with pytest.raises(DataError, match=message):
         run_steps(duck, [step("JSON_TO_STRUCTS", sourceColumns=["j"])], {"j": [text]})
+
+
+def test_a_shape_is_found_among_many_outlines(duck):
+    texts = [f'{{"k{n // 15}": 1, "j{n % 15}": [true]}}' for n in range(225)]
+    got = run_steps(duck, [step("UNNEST_STRUCT", sourceColumn="x", removeSourceColumn=True)], {"x": texts})
+    assert len(got) == 30
+    assert got["x.k14"] == [None] * 210 + [1] * 15
+    assert got["x.j0"] == ([[True]] + [None] * 14) * 15

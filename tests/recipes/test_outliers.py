@@ -1,4 +1,4 @@
-"""Outliers. Of 1, 2, 2, 3, 3, 4, 20, -11 the mean is 3, the median 2.5 and the quartiles are 1.75 and 3.25."""
+"""Outliers. Of 1, 2, 2, 3, 3, 4, 20, -11 the mean is 3, the median 2.5 and the quartiles 1.75 and 3.25."""
 
 from math import inf, nan, sqrt
 

@@ -11,6 +11,7 @@ from sqlgen.errors import DataError, SpecError
 from sqlgen.recipes.compiler import compile_recipe
 from sqlgen.recipes.context import Context
 from sqlgen.recipes.model import Recipe
+from sqlgen.recipes.second_inputs import second_input_names
 
 SALES = {"k": ["é", None, "é", "", "é", "é", None], "x": [6, 4, 1, None, 1, 4, 2]}
 # Per group: é has 6, 1, 1, 4 (gaps from the mean of 3, -2, -2, 1); null has 4, 2; empty text has nothing.
@@ -187,7 +188,15 @@ def test_reshaping(engine, case):
             step("UNION", datasetsColumns=[["k"]], targetColumnNames=["k"], secondaryDatasetNames=["other"]),
             "2 lists",
         ),
-        (step("UNION", datasetsColumns=[["k"]], targetColumnNames=["k", "x"]), "needs 2 entries"),
+        (
+            step(
+                "UNION",
+                datasetsColumns=[["k"], ["v"]],
+                targetColumnNames=["k", "x"],
+                secondaryDatasetNames=["other"],
+            ),
+            "needs 2 entries",
+        ),
         (step("UNPIVOT", sourceColumns=["x"], unpivotColumn="k", valueColumn="v"), "two columns"),
     ],
 )
@@ -213,13 +222,22 @@ TO_STRUCTS = step("JSON_TO_STRUCTS", sourceColumns=["q"])
 def test_a_value_that_arrives_later_fails(engine, duck, discovering, known, later):
     facts = {}
     run_steps(duck, [discovering], {"q": [known], "x": [1]}, facts=facts)
-    with pytest.raises(DataError, match="was not in the data when this SQL was written"):
+    with pytest.raises(DataError, match="new.* Compile the recipe again"):
         run_steps(engine, [discovering], {"q": [known, later], "x": [1, 2]}, facts=facts)
 
 
 def test_a_value_in_a_removed_row_does_not_fail(engine):
     steps = [step("REMOVE_DUPLICATES", sourceColumn="x"), ONE_HOT]
     assert run_steps(engine, steps, {"q": ["a", "b"], "x": [1, 1]}) == {"q": ["a"], "q_a": [1], "x": [1]}
+
+
+def test_second_inputs_without_names_are_named_after_their_files_and_tables():
+    inputs = [{"DataCatalogInputDefinition": {"DatabaseName": "db", "TableName": "shops"}}]
+    steps = [
+        step("JOIN", secondInputLocation="s3://sample/a/zones.csv"),
+        step("UNION", secondaryInputs=inputs),
+    ]
+    assert second_input_names(Recipe([*steps, joining("LEFT")])) == ["zones", "shops", "other"]
 
 
 def unordered_rows(engine, written, given):

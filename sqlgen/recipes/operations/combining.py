@@ -1,9 +1,6 @@
 """Steps that read further data sets."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
-from pathlib import PurePosixPath
-from typing import Any
 
 from ...errors import SpecError, located
 from ...names import claim_name
@@ -12,6 +9,7 @@ from ...sql.relation import JoinKind, Relation, SortKey
 from ...sql.types import DOUBLE, VARCHAR
 from ..definition import Category
 from ..parameters import JSON, LIST, Parameter, one_of
+from ..second_inputs import second_inputs
 from ..step import Step
 from ..values import as_text, convert, in_common_type
 from .grouping import ANY_COLUMNS, distinct_columns
@@ -29,18 +27,10 @@ _JOINS: dict[str, JoinKind] = {
 _EXCLUDING = {"LEFT_EXCLUDING_JOIN": [0], "RIGHT_EXCLUDING_JOIN": [1], "OUTER_EXCLUDING_JOIN": [0, 1]}
 
 
-def _second_input(step: Step, name: Any, where: Any) -> tuple[str, Relation]:
-    """`where` is an s3:// URL or one of DataBrew's input definitions. Without a name, it gives one."""
-    location, implied = (where, PurePosixPath(where).stem) if isinstance(where, str) else (None, None)
-    if isinstance(where, dict):
-        kinds = {kind.lower(): fields for kind, fields in where.items() if isinstance(fields, dict)}
-        fields = {key.lower(): str(value) for inner in kinds.values() for key, value in inner.items()}
-        if "bucket" in fields:
-            return _second_input(step, name, f"s3://{fields['bucket']}/{fields.get('key', '')}")
-        implied = fields.get("tablename")
-    if not (name := name or implied):
-        raise SpecError("a second data set has neither a name nor a location")
-    return str(name), step.context.second_input(str(name), location)
+def _other_rows(step: Step) -> list[tuple[str, Relation]]:
+    if not (others := second_inputs(step.parameters)):
+        raise SpecError("it names no second data set", hint="`sqlgen recipe actions` lists its parameters.")
+    return [(name, step.context.second_input(name, location)) for name, location in others]
 
 
 def _comparable(left: Expr, right: Expr) -> list[Expr]:
@@ -72,8 +62,7 @@ def join(step: Step) -> Relation:
     left, pairs = step.rows, step["joinKeys"]
     if not pairs or not all(isinstance(pair, dict) and set(pair) == {"key", "value"} for pair in pairs):
         raise SpecError("joinKeys must list pairs", hint='Write [{"key": "left id", "value": "right id"}].')
-    where = step["secondInputLocation"] or step["secondInput"]
-    name, right = _second_input(step, step["secondaryDatasetName"], where)
+    [(name, right)] = _other_rows(step)
     with located(f"data set {name!r}"):
         right_keys = [right[str(pair["value"])] for pair in pairs]
         listed = right.columns if step["rightColumns"] is None else step["rightColumns"]
@@ -125,8 +114,9 @@ def _unmatched(sides: Sequence[Relation], keys: Sequence[str], wanted: Sequence[
 
 @operation(
     "UNION",
-    "Puts further data sets below the rows, and keeps duplicates. `datasetsColumns` lists each one's columns by"
-    " position, with null for one that it lacks. A column takes the widest number among its parts, or else text.",
+    "Puts further data sets below the rows, and keeps duplicates. `datasetsColumns` lists each one's"
+    " columns by position, with null for one that it lacks. A column takes the widest number among its"
+    " parts, or else text.",
     datasetsColumns=LIST,
     targetColumnNames=LIST,
     secondaryDatasetNames=LIST.optional(),
@@ -134,14 +124,14 @@ def _unmatched(sides: Sequence[Relation], keys: Sequence[str], wanted: Sequence[
 )
 def union(step: Step) -> Relation:
     names, lists = [str(name) for name in step["targetColumnNames"]], step["datasetsColumns"]
-    others = list(zip_longest(step["secondaryDatasetNames"] or (), step["secondaryInputs"] or ()))
+    others = _other_rows(step)
     if len(lists) != len(others) + 1:
         raise SpecError(
             f"datasetsColumns needs {len(others) + 1} lists, one per data set, and has {len(lists)}"
         )
     if not all(isinstance(listed, list) and len(listed) == len(names) for listed in lists):
         raise SpecError(f"each list of datasetsColumns needs {len(names)} entries, as targetColumnNames has")
-    inputs = [("", step.rows), *(_second_input(step, *other) for other in others)]
+    inputs = [("", step.rows), *others]
     cells = []
     for (name, rows), listed in zip(inputs, lists, strict=True):
         with located(f"data set {name!r}" if name else "datasetsColumns"):

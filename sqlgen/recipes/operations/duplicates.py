@@ -5,6 +5,7 @@ from ...sql.relation import Relation
 from ..definition import Category
 from ..parameters import COLUMN, LEFTOVER, NAME, TEXT
 from ..step import Step
+from ..summaries import as_key
 from .flags import add_flag
 
 operation = Category("data_quality")
@@ -18,12 +19,12 @@ FLAG_PARAMETERS = {
 
 def _repeats_row(step: Step) -> Expr:
     """Equal rows are interchangeable, so this needs no order."""
-    cells = list(dict.fromkeys(step.rows.columns.values()))
+    cells = list(map(as_key, dict.fromkeys(step.rows.columns.values())))
     return sql("n > 1", n=step.rows.over(sql("row_number()"), partition_by=cells, order_by=step.rows.order))
 
 
 def _repeats_value(step: Step) -> Expr:
-    keys = [step.column(), *filter(None, [step.condition()])]
+    keys = [as_key(step.column()), *filter(None, [step.condition()])]
     return sql("n > 1", n=step.rows.row_number(partition_by=keys))
 
 

@@ -7,7 +7,7 @@ from ...names import claim_name
 from ...sql.expression import Expr, literal, sql
 from ...sql.relation import Relation
 from ...sql.types import DOUBLE, VARCHAR
-from ..categories import MOST_CATEGORIES, category_number, find_categories
+from ..categories import MOST_CATEGORIES, category_number, find_categories, only_in_matching_rows
 from ..conditions import comparable
 from ..definition import Category
 from ..parameters import COLUMN, FLAG, JSON, LEFTOVER, NAME, TEXT, one_of, read_number
@@ -28,7 +28,8 @@ def _key(step: Step, cell: Expr, text: str) -> Expr:
 @operation(
     "CATEGORICAL_MAPPING",
     "Adds each value's entry in `categoryMap`: a double for NUMERIC, else text. Null has no entry. A value"
-    " without one is kept with `keepOthers`, loses its row with `deleteOtherRows`, and else gives `other` or null.",
+    " without one is kept with `keepOthers`, loses its row with `deleteOtherRows`, and else gives `other`"
+    " or null.",
     sourceColumn=COLUMN,
     categoryMap=JSON,
     mapType=one_of("NUMERIC", "TEXT").optional("TEXT"),
@@ -66,19 +67,18 @@ def categorical_mapping(step: Step) -> Relation:
 
 @operation(
     "ONE_HOT_ENCODING",
-    f"Adds a column of 0 and 1 named `<source>_<value>` for each value, in sorted order, up to {MOST_CATEGORIES}."
-    " A missing cell gets 0 in all. A value that was not in the data at compile time fails the query.",
+    "Adds a column of 0 and 1 named `<source>_<value>` for each value, in sorted order, up to"
+    f" {MOST_CATEGORIES}. A missing cell gets 0 in all. A value that was not in the data at compile time"
+    " fails the query.",
     sourceColumn=COLUMN,
 )
 def one_hot_encoding(step: Step) -> Relation:
     rows, source, cell = step.rows, step["sourceColumn"], step.column()
-    label = present(as_text(cell))
-    if (test := step.condition()) is not None:
-        label = sql("IF(test, x)", test=test, x=label)
+    label = only_in_matching_rows(step, present(as_text(cell)))
     labels = find_categories(step, rows, label, [cell])
-    if not labels:
-        return rows.where(sql("n IS NULL", n=category_number(step, rows, label, labels)))
     place, taken = category_number(step, rows, label, labels), {name.lower() for name in rows.columns}
+    if not labels:  # a later value must still fail
+        return rows.where(sql("n IS NULL", n=place))
     columns = {
         claim_name(f"{source}_{text}", taken): sql("IF(place = n, 1, 0)", place=place, n=n)
         for n, text in enumerate(labels, 1)

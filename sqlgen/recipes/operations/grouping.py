@@ -21,8 +21,9 @@ ANY_COLUMNS = Parameter(
 )
 _AGGREGATE_KEYS = ("sourceColumnName", "targetColumnName", "functionName", "targetColumnDataType")
 _LATER_VALUES = (
-    f"Values are sorted, null is named `null`, and there may be {MOST_CATEGORIES}. A cell without rows is null."
-    " The aggregates are those of GROUP_BY. A value that was not in the data at compile time fails the query."
+    f"Values are sorted, null is named `null`, and there may be {MOST_CATEGORIES}. A cell without rows is"
+    " null. The aggregates are those of GROUP_BY. A value that was not in the data at compile time fails"
+    " the query."
 )
 
 
@@ -37,12 +38,13 @@ def distinct_columns(*parts: Sequence[tuple[str, Expr]]) -> dict[str, Expr]:
 
 @operation(
     "GROUP_BY",
-    "Aggregates the rows that share the key columns. With `useNewDataFrame` there is a row per group, in the"
-    " order of their first rows; without, all rows stay and the aggregates are added at the end. `functionName`"
-    f" is one of {FUNCTION.kind}. All but FIRST and LAST skip nulls. Deviation and variance are a sample's,"
-    " skewness and excess kurtosis a population's; the median is exact, and of several modes the smallest wins."
-    " UNAGGREGATED lists the values. MIN and MAX compare text that holds only numbers as numbers."
-    " `targetColumnDataType` is applied as a cast, where `number` leaves any number as it is.",
+    "Aggregates the rows that share the key columns. With `useNewDataFrame` there is a row per group, in"
+    " the order of their first rows; without, all rows stay and the aggregates are added at the end."
+    f" `functionName` is one of {FUNCTION.kind}. All but FIRST and LAST skip nulls. Deviation and variance"
+    " are a sample's, skewness and excess kurtosis a population's; the median is exact, and of several"
+    " modes the smallest wins. UNAGGREGATED lists the values. MIN and MAX compare text that holds only"
+    " numbers as numbers. `targetColumnDataType` is applied as a cast, where `number` leaves any number as"
+    " it is.",
     sourceColumns=ANY_COLUMNS,
     groupByAggFunctionOptions=LIST.optional(),
     groupByAggFunctions=LIST.optional(),
@@ -98,7 +100,7 @@ def _spread(
     summary = Groups(rows, [*keys.values(), label]).summary(step["aggregateFunction"], value)
     cells = rows.group_by({**keys, label_name: label}, {value_name: summary})
     place = category_number(step, cells, cells.columns[label_name], labels)
-    if not labels:
+    if not labels:  # a later value must still fail
         cells = cells.where(sql("n IS NULL", n=place))
     columns = {
         column: sql("max_by(x, IF(place = n, 1))", x=cells.columns[value_name], place=place, n=n)

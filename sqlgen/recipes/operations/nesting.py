@@ -12,6 +12,7 @@ from ...sql.expression import Expr, literal, sql
 from ...sql.regex import translate_pattern
 from ...sql.relation import Relation
 from ...sql.types import VARCHAR, row_of
+from ..categories import only_in_matching_rows
 from ..definition import Category
 from ..json_shapes import MOST_LEVELS, MOST_PARTS, parsed_json
 from ..parameters import COLUMN, COLUMNS, FLAG, NAME, PATTERN, TEXT, Parameter, whole_number
@@ -68,10 +69,6 @@ for _name, _does, _pack in (
     )
 
 
-def _matching(step: Step, value: Expr) -> Expr:
-    return value if (test := step.condition()) is None else sql("IF(test, x)", test=test, x=value)
-
-
 def _place(rows: Relation, source: str, columns: Sequence[tuple[str, Expr]], *, remove: bool) -> Relation:
     """Put the columns after `source`, or in its place. A name that is taken is numbered."""
     kept = [(name, value) for name, value in rows.columns.items() if not (remove and name == source)]
@@ -82,7 +79,7 @@ def _place(rows: Relation, source: str, columns: Sequence[tuple[str, Expr]], *, 
 
 def _a_row_each(step: Step, items: Expr) -> tuple[Relation, Expr]:
     """A row without items stays, with NULL."""
-    items = _matching(step, items)
+    items = only_in_matching_rows(step, items)
     filled = sql("IF(cardinality(x) > 0, x, nothing)", x=items, nothing=literal([None], items.type))
     return step.rows.unnest(filled)[:2]
 
@@ -113,9 +110,9 @@ def unnest_array(step: Step) -> Relation:
 
 @operation(
     "UNNEST_MAP",
-    "Makes a row for each entry, in the order of the keys, with the columns `<prefix>_key` and `<prefix>_value`."
-    " The prefix is `targetColumn`, or the source's name. A row without entries stays, with nulls. A struct is"
-    " read as a map from its field names, and text as a JSON object.",
+    "Makes a row for each entry, in the order of the keys, with the columns `<prefix>_key` and"
+    " `<prefix>_value`. The prefix is `targetColumn`, or the source's name. A row without entries stays,"
+    " with nulls. A struct is read as a map from its field names, and text as a JSON object.",
     sourceColumn=COLUMN,
     targetColumn=NAME.optional(),
     removeSourceColumn=FLAG,
@@ -151,7 +148,11 @@ def _flatten(step: Step, sources: Sequence[str], levels: int) -> Relation:
     rows = step.rows
     for source in sources:
         struct = rows[source]
-        struct = parsed_json(step, source, levels) if struct.type == VARCHAR else _matching(step, struct)
+        struct = (
+            parsed_json(step, source, levels)
+            if struct.type == VARCHAR
+            else only_in_matching_rows(step, struct)
+        )
         if struct.type.name != "row":
             raise _wrong_type(source, struct, "a struct or the JSON text of one")
         prefix = step["targetColumn"] or source
@@ -177,8 +178,8 @@ def _selected(step: Step, *kinds: str) -> list[str]:
 
 _FLATTENING = {"targetColumn": NAME.optional(), "delimiter": TEXT.optional("."), "removeSourceColumn": FLAG}
 _FIELD_NAMES = (
-    "A name is `targetColumn` or the source's name, then `delimiter` and the field; one that is taken gets `_2`."
-    " Text is first read as by JSON_TO_STRUCTS."
+    "A name is `targetColumn` or the source's name, then `delimiter` and the field; one that is taken gets"
+    " `_2`. Text is first read as by JSON_TO_STRUCTS."
 )
 
 
@@ -191,7 +192,8 @@ def unnest_struct(step: Step) -> Relation:
 
 @operation(
     "UNNEST_STRUCT_N",
-    f"Makes a column of each field, down to `unnestLevel` levels. Arrays stay whole. {_FIELD_NAMES} {_SELECTOR}",
+    f"Makes a column of each field, down to `unnestLevel` levels. Arrays stay whole. {_FIELD_NAMES}"
+    f" {_SELECTOR}",
     **_SELECTION,
     **_FLATTENING,
 )
@@ -202,10 +204,10 @@ def unnest_struct_n(step: Step) -> Relation:
 @Category("basic_column")(
     "JSON_TO_STRUCTS",
     "Reads JSON text as structs and arrays, in place, or into `<source>_struct` if `removeSourceColumn` is"
-    " false. All rows give one shape, with sorted fields: mixed numbers are double, and other mixes are text, as"
-    " are objects below `unnestLevel`. A cell that is not a JSON object or array becomes null; a column without"
-    f" any stays text. There may be {MOST_PARTS:,} keys and {MOST_LEVELS} levels. A key or type that was not in"
-    f" the data at compile time fails the query. {_SELECTOR}",
+    " false. All rows give one shape, with sorted fields: mixed numbers are double, and other mixes are"
+    " text, as are objects below `unnestLevel`. A cell that is not a JSON object or array becomes null; a"
+    f" column without any stays text. There may be {MOST_PARTS:,} keys and {MOST_LEVELS} levels. A key or"
+    f" type that was not in the data at compile time fails the query. {_SELECTOR}",
     **_SELECTION,
     removeSourceColumn=FLAG.optional(True),
 )

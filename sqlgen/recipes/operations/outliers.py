@@ -67,10 +67,10 @@ def _trimmed(step: Step, number: Expr, outlier: Expr) -> Expr:
 
 @operation(
     "FLAG_OUTLIERS",
-    "Adds a column that marks the numbers whose score is above `threshold`. Z_SCORE uses the sample standard"
-    " deviation. MODIFIED_Z_SCORE is 0.6745 times the distance from the median, in median absolute deviations."
-    " IQR counts interquartile ranges beyond the exact quartiles. A cell that is not a number is no outlier,"
-    " and a deviation of 0 gives none. The other outlier steps judge in the same way.",
+    "Adds a column that marks the numbers whose score is above `threshold`. Z_SCORE uses the sample"
+    " standard deviation. MODIFIED_Z_SCORE is 0.6745 times the distance from the median, in median absolute"
+    " deviations. IQR counts interquartile ranges beyond the exact quartiles. A cell that is not a number"
+    " is no outlier, and a deviation of 0 gives none. The other outlier steps judge in the same way.",
     **_DETECTION,
     **FLAG_PARAMETERS,
 )
@@ -98,9 +98,9 @@ def remove_outliers(step: Step) -> Relation:
 
 @operation(
     "REPLACE_OUTLIERS",
-    "Overwrites outliers. A mode, mean, median, total or maximum is that of the numbers that are not outliers."
-    f" WINSORIZE_VALUES caps outliers at the two percentiles, 5 and 95 by default. {_TRIMMING}"
-    " It is on by default for the NULL, MODE and WINSORIZE types.",
+    "Overwrites outliers. A mode, mean, median, total or maximum is that of the numbers that are not"
+    f" outliers. WINSORIZE_VALUES caps outliers at the two percentiles, 5 and 95 by default. {_TRIMMING} It"
+    " is on by default for the NULL, MODE and WINSORIZE types.",
     **_DETECTION,
     replaceType=one_of(
         "WINSORIZE_VALUES", *(f"REPLACE_WITH_{name}" for name in ("CUSTOM", "EMPTY", "NULL", *_STATISTICS))
@@ -143,7 +143,8 @@ def rescale_with_z_score(step: Step) -> Relation:
 
 @operation(
     "RESCALE_OUTLIERS_WITH_SKEW",
-    f"Adds a copy of the numbers in which each outlier is replaced by its logarithm, root or square. {SKEW_CHOICES}",
+    "Adds a copy of the numbers in which each outlier is replaced by its logarithm, root or square."
+    f" {SKEW_CHOICES}",
     **_DETECTION,
     **SKEW_PARAMETERS,
     targetColumn=NAME,

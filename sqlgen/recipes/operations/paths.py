@@ -33,7 +33,7 @@ def _member(value: Expr, path: list[str | int]) -> Expr:
         return value
     key, type_ = path[0], value.type
     if type_ == VARCHAR:
-        return _json_member(value, path)
+        return sql("_json_at(x, path)", x=value, path=list(map(str, path)))
     if type_.name == "map":
         value = sql("element_at(x, k)", x=value, k=convert(literal(str(key)), type_.children[0]))
     elif type_.name == "array" and isinstance(key, int):
@@ -58,16 +58,6 @@ def _field(key: str | int, fields: Collection[str]) -> str:
         ) from None
 
 
-def _json_member(text: Expr, path: list[str | int]) -> Expr:
-    part = sql("_json_checked(x)", x=text)
-    for key in path:
-        if isinstance(key, int):
-            part = sql("element_at(_json_items(x), n)", x=part, n=key + 1)
-        else:
-            part = sql("element_at(_json_members(x), k)", x=part, k=key)
-    return sql("_json_unquoted(x)", x=part)
-
-
 def extract(step: Step) -> Relation:
     first, *rest = path = step["path"]
     names_column = str(first).strip().casefold() == step["sourceColumn"].strip().casefold()
@@ -78,8 +68,9 @@ _PARAMETERS = {"sourceColumn": COLUMN, "path": Parameter("path", _read_path), "t
 
 Category("data_cleaning")(
     "EXTRACT_VALUE",
-    "Adds one member of a struct, map or array. The path starts with the column's name, and `[n]` counts from 0."
-    " An absent item or key gives null. A field of an array of structs gives an array. Text is read as JSON.",
+    "Adds one member of a struct, map or array. The path starts with the column's name, and `[n]` counts"
+    " from 0. An absent item or key gives null. A field of an array of structs gives an array. Text is read"
+    " as JSON.",
     **_PARAMETERS,
 )(extract)
 Category("not_in_the_reference")(

@@ -120,7 +120,8 @@ _REMEDIES = {
         modeType=MODE_TYPE,
     ),
     "CUSTOM": Remedy(
-        "`value`. The column keeps its type if that holds the value, and else becomes a wider number or text.",
+        "`value`. The column keeps its type if that holds the value, and else becomes a wider number or"
+        " text.",
         lambda step, cell: custom_value(step, cell, step["value"], step["columnDataType"]),
         {"value": TEXT},
     ),
@@ -161,7 +162,8 @@ for _name, _remedy in (_REMEDIES | _FOR_INVALID_CELLS).items():
         _sources = {"sourceColumn": COLUMN.optional(), "sourceColumns": COLUMNS.optional()}
     operation(
         f"REPLACE_WITH_{_name}",
-        f"Cells that are not missing and not of the stated type (`advancedDataType`, if given) get {_remedy.gives}",
+        "Cells that are not missing and not of the stated type (`advancedDataType`, if given) get"
+        f" {_remedy.gives}",
         **_sources,
         **_VALIDITY,
         **_remedy.parameters,

@@ -73,9 +73,9 @@ def scale(step: Step) -> Relation:
 for _name in ("SCALE", "NORMALIZATION"):
     operation(
         _name,
-        "Adds the numbers rescaled: MIN_MAX to 0..1, SCALE_BETWEEN to `lowerBound`..`upperBound` (names of our"
-        " choosing), MEAN_NORMALIZATION as the distance from the mean over the range, and Z_SCORE by the sample"
-        " standard deviation. A constant column gives null.",
+        "Adds the numbers rescaled: MIN_MAX to 0..1, SCALE_BETWEEN to `lowerBound`..`upperBound` (names of"
+        " our choosing), MEAN_NORMALIZATION as the distance from the mean over the range, and Z_SCORE by"
+        " the sample standard deviation. A constant column gives null.",
         sourceColumn=COLUMN,
         strategy=one_of("MIN_MAX", "SCALE_BETWEEN", "MEAN_NORMALIZATION", "Z_SCORE"),
         lowerBound=NUMBER.optional(),

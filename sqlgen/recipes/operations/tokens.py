@@ -18,12 +18,13 @@ operation = Category("data_science")
 
 _LETTER = r"[\p{L}\p{N}\p{M}]"
 _STOP_WORDS = """
-    a about above after again against all am an and any are as at be because been before being below between both
-    but by can could did do does doing down during each few for from further had has have having he her here hers
-    herself him himself his how i if in into is it its itself just me more most my myself no nor not now of off on
-    once only or other our ours ourselves out over own same she should so some such than that the their theirs
-    them themselves then there these they this those through to too under until up very was we were what when
-    where which while who whom why will with would you your yours yourself yourselves
+    a about above after again against all am an and any are as at be because been before being below between
+    both but by can could did do does doing down during each few for from further had has have having he her
+    here hers herself him himself his how i if in into is it its itself just me more most my myself no nor
+    not now of off on once only or other our ours ourselves out over own same she should so some such than
+    that the their theirs them themselves then there these they this those through to too under until up
+    very was we were what when where which while who whom why will with would you your yours yourself
+    yourselves
 """
 # Over words that each have a space on both sides. Other words in 's are possessives.
 _CONTRACTIONS = {
@@ -73,10 +74,10 @@ _STOP_MODE = one_of("DEFAULT", "CUSTOM", "NONE", "DISABLED").optional()
 
 @operation(
     "TOKENIZATION",
-    "Adds the words of the text, in lower case and joined by `delimiter`. A word is letters and digits, with"
-    " apostrophes inside. English contractions are expanded first, then stop words are dropped (DEFAULT is our"
-    " own English list, and `customStopWords` adds to it), and then NLTK's stemmers apply. With `stemmingMode` it"
-    " runs in DuckDB only.",
+    "Adds the words of the text, in lower case and joined by `delimiter`. A word is letters and digits,"
+    " with apostrophes inside. English contractions are expanded first, then stop words are dropped"
+    " (DEFAULT is our own English list, and `customStopWords` adds to it), and then NLTK's stemmers apply."
+    " With `stemmingMode` it runs in DuckDB only.",
     sourceColumn=COLUMN,
     delimiter=TEXT.optional(" "),
     expandContractions=one_of("ENABLED", "DISABLED").optional(),

@@ -7,11 +7,11 @@ from ...errors import SpecError
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation, SortKey
 from ...sql.types import TIMESTAMP, VARCHAR
-from ...sql.windows import SO_FAR
+from ...sql.windows import SO_FAR, last_known
 from ..definition import Category
 from ..parameters import COLUMN, NAME, Parameter, one_of, whole_number
 from ..step import Step
-from ..summaries import MODE_TYPE, SLIDING, doubles, finite, numbers, present
+from ..summaries import MODE_TYPE, SLIDING, as_key, doubles, finite, numbers, present, single
 from .grouping import ANY_COLUMNS
 
 operation = Category("window_functions")
@@ -32,17 +32,18 @@ def _order(step: Step, default: Expr | None = None) -> list[SortKey]:
     values = [rows[name] for name in names] or ([default] if default else [])
     if not values:
         return list(rows.required_order())
-    if not rows.order and "sourceColumn" in step.parameters and not step.column().type.children:
+    if not rows.order and "sourceColumn" in step.parameters:
         values.append(step.column())
-    if nested := next((value.type for value in values if value.type.children), None):
-        raise SpecError(f"rows cannot be ordered by a column of type {nested}")
-    return list(rows.sort([SortKey(value, nulls_first=True) for value in values]).order)
+    return list(rows.sort([SortKey(as_key(value), nulls_first=True) for value in values]).order)
+
+
+def _groups(step: Step) -> list[Expr]:
+    """With conditions, only the matching rows are neighbours."""
+    return [*(as_key(step.rows[name]) for name in step["groupByColumns"]), *filter(None, [step.condition()])]
 
 
 def _over(step: Step, call: Expr, frame: str = "", order: list[SortKey] | None = None) -> Expr:
-    """With conditions, only the matching rows are neighbours."""
-    groups = [*(step.rows[name] for name in step["groupByColumns"]), *filter(None, [step.condition()])]
-    return step.rows.over(call, partition_by=groups, order_by=order or _order(step), frame=frame)
+    return step.rows.over(call, partition_by=_groups(step), order_by=order or _order(step), frame=frame)
 
 
 def _sliding(step: Step, call: Expr) -> Expr:
@@ -72,9 +73,7 @@ def _kth_largest(template: str, step: Step) -> Expr:
 
 def _mode(step: Step) -> Expr:
     ties, cell = step["modeType"], step.column()
-    if cell.type.children:
-        raise SpecError(f"a column of type {cell.type} has no mode")
-    items = _sorted_window(step, doubles(cell) if ties == "AVERAGE" else present(cell))
+    items = _sorted_window(step, doubles(cell) if ties == "AVERAGE" else single(cell))
     # In a sorted list, each value's run ends where the next begins.
     ends = sql(
         "filter(sequence(1, cardinality(items) + 1), n -> items[n] IS DISTINCT FROM items[n + 1])",
@@ -101,14 +100,18 @@ def _mode(step: Step) -> Expr:
 
 
 def _fill(step: Step) -> Expr:
-    cell = present(step.column())
-    above = f"ROWS BETWEEN {step['numRowsBefore']} PRECEDING AND CURRENT ROW"
-    below = f"ROWS BETWEEN CURRENT ROW AND {step['numRowsAfter']} FOLLOWING"
-    return sql(
-        "coalesce(above, below)",
-        above=_over(step, sql("last_value(x) IGNORE NULLS", x=cell), above),
-        below=_over(step, sql("first_value(x) IGNORE NULLS", x=cell), below),
-    )
+    cell, place = present(step.column()), _over(step, sql("row_number()"))
+    filled_place = sql("IF(x IS NOT NULL, place)", x=cell, place=place)
+
+    def nearest(reach: int, order: list[SortKey]) -> Expr:
+        value, found = (last_known(step.rows, x, order, _groups(step)) for x in (cell, filled_place))
+        return sql("IF(abs(place - found) <= reach, x)", place=place, found=found, reach=reach, x=value)
+
+    above = nearest(step["numRowsBefore"], _order(step))
+    if not step["numRowsAfter"]:
+        return above
+    below = nearest(step["numRowsAfter"], [SortKey(place, descending=True)])
+    return sql("coalesce(above, below)", above=above, below=below)
 
 
 def _define(names: str, does: str, value: Callable[[Step], Expr], /, **parameters: Parameter) -> None:
@@ -157,7 +160,8 @@ _rolling(
 )
 _rolling(
     "FILL",
-    "a copy in which a missing cell takes the nearest value above it in the window, or else the nearest below.",
+    "a copy in which a missing cell takes the nearest value above it in the window, or else the nearest"
+    " below.",
     _fill,
 )
 
@@ -173,8 +177,8 @@ _define("PREV", "Adds the value `numRows` rows above, or null.", partial(_other_
 @operation(
     "ROW_NUMBER",
     "Numbers the rows of each group from 1. Here and in every window function, `orderByColumn` and"
-    " `orderByColumns` sort upwards with nulls first, and ties keep their order; `groupByColumns` and conditions"
-    " limit which rows are neighbours; and the rows of the result stay where they were.",
+    " `orderByColumns` sort upwards with nulls first, and ties keep their order; `groupByColumns` and"
+    " conditions limit which rows are neighbours; and the rows of the result stay where they were.",
     **_ARRANGEMENT,
     targetColumn=NAME,
 )
@@ -197,8 +201,9 @@ def _session(step: Step) -> Expr:
 
 _define(
     "SESSION",
-    "Numbers the sessions of each group from 1. A new one starts when more than `value` units have passed since"
-    " the latest time before. Rows are taken by time unless an order is named. A row without a time gets null.",
+    "Numbers the sessions of each group from 1. A new one starts when more than `value` units have passed"
+    " since the latest time before. Rows are taken by time unless an order is named. A row without a time"
+    " gets null.",
     _session,
     units=one_of(*_UNITS, "MICROSECONDS"),
     value=whole_number(0, 10**9),

@@ -4,10 +4,11 @@ A shape says what text holds: a type's name, `[shape]` for an array or `{key: sh
 """
 
 import json
+import re
 from typing import Any
 
 from ...names import claim_name
-from ..terms import Term, spell
+from ..terms import Term, constant, spell
 from ..types import BOOLEAN, VARCHAR, array_of, map_of, row_of
 from .registry import Call, define, rule
 
@@ -24,7 +25,8 @@ define(
     "text",
     array_of(VARCHAR),
     """CAST(from_json({0}, '["JSON"]') AS VARCHAR[])""",
-    "transform(TRY_CAST(json_extract({0}, '$') AS ARRAY(JSON)), part__ -> nullif(json_format(part__), 'null'))",
+    "transform(TRY_CAST(json_extract({0}, '$') AS ARRAY(JSON)),"
+    " part__ -> nullif(json_format(part__), 'null'))",
 )
 define(
     "_json_members",
@@ -41,6 +43,32 @@ define(
     """CASE WHEN starts_with({0}, '"') THEN json_extract_string({0}, '$') ELSE {0} END""",
     """CASE WHEN starts_with({0}, '"') THEN json_extract_scalar({0}, '$') ELSE {0} END""",
 )
+# Texts with the same outline have the same shape. DuckDB's does not tell which numbers fit a bigint.
+define(
+    "_json_outline",
+    "text",
+    VARCHAR,
+    "CASE WHEN regexp_matches({0}, '[0-9]{{19}}') THEN {0}"
+    " WHEN json_valid({0}) THEN CAST(json_structure({0}) AS VARCHAR) END",
+    "{0:p}",
+)
+
+
+@rule("_json_at", "text, text...")
+def json_at(call: Call) -> Term:
+    """The part at these keys or positions: a string without its quotes, or else JSON text."""
+    keys = [call.constant(index, "path") for index in range(1, len(call.args))]
+    path = "$" + "".join('["' + re.sub(r'["\\]', r"\\\g<0>", key) + '"]' for key in keys)
+    pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
+    checked = call.expand("_json_checked(x)", x=call.args[0])
+    part = spell(
+        VARCHAR, "nullif(json_format(json_extract({0}, {1})), 'null')", None, checked, constant(path)
+    )
+    local = "CASE WHEN json_valid({1}) THEN json_extract_string({1}, {2}) END"
+    return spell(
+        VARCHAR, "{0}", local, call.expand("_json_unquoted(x)", x=part), call.args[0], constant(pointer)
+    )
+
 
 _SCALARS = {
     "varchar": "_json_unquoted(x)",
