@@ -28,7 +28,8 @@ stages:
 
 def write_project(folder, files):
     """`files` maps a path to text, or to {column: values} for a Parquet file."""
-    for name, content in {"sqlgen.yaml": STAGES, **files}.items():
+    usual = {} if (Path(folder) / "sqlgen.yaml").exists() else {"sqlgen.yaml": STAGES}
+    for name, content in (usual | files).items():
         path = Path(folder) / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, str):

@@ -15,6 +15,7 @@ placed_at:
 
 quantity:
   type: int
+  decimal: ","
   default: 1
   clean_actions: [remove_na]
 

@@ -47,7 +47,9 @@ def answer(
             yield Answer(engine, f"FROM {load_result(engine, result)}", [])
         return
     with open_built(loaded.database) as engine:
-        select = f"SELECT * FROM ({sql}\n)"
+        text = sql.encode()
+        end = next((at for at, _ in duckdb.tokenize(sql) if text[at : at + 1] == b";"), None)
+        select = f"SELECT * FROM ({text[:end].decode()}\n)"
         try:
             with engine.explained():
                 statements = engine.connection.extract_statements(sql)

@@ -44,7 +44,7 @@ def test_per_stage_folders_and_yml_files(tmp_path):
     sqlgen.run(folder=tmp_path)
     assert built(tmp_path, "FROM crm.leads").rows == [(1, "[1,2]"), (None, None)]
     [path] = sqlgen.generate("prod", folder=tmp_path)
-    assert path.read_text().endswith('FROM "crm"."t_accounts_v1"\n')
+    assert path == tmp_path / "build/prod/crm/accounts.sql"
 
 
 def test_a_projects_own_type_macros_keep_their_meaning(engine, tmp_path):

@@ -181,7 +181,7 @@ def test_every_problem_is_reported_at_once_with_its_line(cli, tmp_path):
         ({"config/shop/orders.yaml": "id: {type: int, clean_actions: [replace]}"}, "run", "'old'"),
         ({"config/shop/orders.yaml": "id: {type: int, clean_actions: [coalesce: nn]}"}, "run", "no column 'nn'"),
         ({"config/shop/orders.yaml": "id: {type: int}\nn: {type: int, rename: ID}"}, "run", "two columns"),
-        ({"config/shop/orders.yaml": "a: " + "[" * 9999}, "run", "limit of 64 levels"),
+        ({"config/shop/orders.yaml": "a: " + "[" * 99 + "]" * 99}, "run", "limit of 64 levels"),
         ({"config/shop/orders.yaml": "a: &a0 [x]\n" + "".join(f"b{n}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9))}, "run", "aliases"),
         ({"config/shop/orders.yaml": "id: {type: int, rename: 'a,b'}"}, "generate --stage prod", "no comma"),
         ({"config/shop/a-b.yaml": "id: {type: int}"}, "generate --stage prod", "cannot name"),
@@ -235,7 +235,7 @@ def test_a_failed_rule_fails_the_run(cli, tmp_path):
 
 
 def test_profile_and_match_files_build_reports_and_a_table_that_views_can_read(cli, tmp_path):
-    names = "".join(f"{n},sample firm {word} limited\n" for n, word in enumerate(["alpha", "alpha", "omega"]))
+    names = "".join(f"{n},{name}\n" for n, name in enumerate(["sample bakery", "sample bakery", "demo tools"]))
     files = {
         "sqlgen.yaml": STAGES + "views:\n  a.ids: a.firms_matched\n",
         "raw/a/firms.csv": "id,name\n" + names,
