@@ -42,6 +42,11 @@ class Measured:
         return Counter(self["spectrum"] or {}) + infinite
 
     @property
+    def cells(self) -> int | None:
+        """The number of distinct cells, special ones too, if they were counted."""
+        return sum(self["spectrum"].values()) + len(+self.special) if self["spectrum"] else None
+
+    @property
     def low(self) -> Any:
         return self["least_whole" if self.is_whole else "least_num"]
 
@@ -61,6 +66,12 @@ class Measured:
             return int(self["whole_sum"])
         return float(self["rough_sum"] if self.scale is None else round(self["rough_sum"], self.scale))
 
+    @property
+    def mean(self) -> float | None:
+        if not self.size:
+            return None
+        return float(int(self["whole_sum"]) / self.size if self.is_whole else self["centre"] + self["shift"])
+
     def shown(self, value: Any) -> Any:
         return None if value is None else self.decode(value)
 
@@ -76,11 +87,7 @@ class Measured:
 
     def placed(self, name: str) -> float | None:
         """A measure of position, which the engine gives from the series' origin."""
-        return float(self._origin + self[name]) if self.size else None
+        return float(self["origin"] + self[name]) if self.size else None
 
     def z_score(self, value: float) -> float:
-        return float((value - self._origin - self["mean"]) / self["deviation"])
-
-    @property
-    def _origin(self) -> int:
-        return int(min(max(0, self.low), self.high)) if self.is_whole else 0
+        return float((value - self["origin"] - self["centre"] - self["shift"]) / self["deviation"])

@@ -128,11 +128,13 @@ MEASURES: dict[str, Measure] = {
     "power_2": Total("sum(n * u * u) / max(size)"),
     "power_3": Total("sum(n * u * u * u) / max(size)"),
     "power_4": Total("sum(n * u * u * u * u) / max(size)"),
-    "mean": Total("max(centre) + max(unit) * sum(n * u) / max(size)"),
+    "shift": Total(
+        "max(unit) * sum(n * u) / max(size)"
+    ),  # from the centre to the mean, which no double holds
     "deviation": Total(
         "max(unit) * sqrt(abs(sum(n * u * u) - sum(n * u) * sum(n * u) / max(size)) / nullif(max(size) - 1, 0))"
     ),
-    "abs_z": Formula("abs(x - mean) / nullif(deviation, 0e0)"),
+    "abs_z": Formula("abs(x - centre - shift) / nullif(deviation, 0e0)"),
     "outlier_rows": Total("sum(IF(threshold < abs_z, n))"),
     "mild_rows": Total("sum(IF(mild_threshold < abs_z AND abs_z <= threshold, n))"),
     "outliers": Listing("outliers_size", ("abs_z",), where="coalesce(mild_threshold, threshold) < abs_z"),

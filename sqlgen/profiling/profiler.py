@@ -12,6 +12,7 @@ from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
 from ..sql.types import Schema
 from .config import CORRELATED_COLUMNS, ProfileConfig, selected
+from .measured import Measured
 from .plans import plan_for
 from .plans.base import Plan
 from .result import ColumnProfile, Profile
@@ -42,10 +43,10 @@ def profile_relation(
     with closing(plan_for(engine, rows_read, is_columnar=is_columnar and not config.is_sample)) as plan:
         if config.entity_types:
             _find_entities(plan, columns, config.entity_types)
-        distinct = _describe(plan, columns, config)
+        known = _describe(plan, columns, config)
         correlated = _correlated(columns, config)
         compared = list(schema) if config.dataset.includes("DUPLICATE_ROWS_COUNT") else []
-        across = plan.across([column.name for column in correlated], compared, distinct)
+        across = plan.across([column.name for column in correlated], compared, known)
     for i, one in enumerate(correlated):
         found = (
             1.0 if i == j else across.correlations.get((min(i, j), max(i, j))) for j in range(len(correlated))
@@ -87,8 +88,8 @@ def _may_show(column: ColumnProfile, statistic: str, config: ProfileConfig) -> b
     return not column.entity_types or statistic in config.allowed
 
 
-def _describe(plan: Plan, columns: Sequence[ColumnProfile], config: ProfileConfig) -> dict[str, int]:
-    """Fill in the columns' figures. Gives the numbers of distinct cells, where they were counted."""
+def _describe(plan: Plan, columns: Sequence[ColumnProfile], config: ProfileConfig) -> dict[str, Measured]:
+    """Fill in the columns' figures. Gives what was measured of their values."""
     work = []
     for column in columns:
         statistics = [
@@ -104,12 +105,7 @@ def _describe(plan: Plan, columns: Sequence[ColumnProfile], config: ProfileConfi
     plan.measure([series for *_, both in work for series in dict.fromkeys(both)])
     for column, statistics, both in work:
         _fill(column, statistics, both)
-    return {
-        column.name: column.figures["distinctValuesCount"]
-        + sum(bool(column.special.get(name)) for name in ("null", "empty", "NaN"))
-        for column in columns
-        if "distinctValuesCount" in column.figures
-    }
+    return {column.name: both.values.measured for column, _, both in work}
 
 
 def _fill(column: ColumnProfile, statistics: Sequence[str], series: ColumnSeries) -> None:

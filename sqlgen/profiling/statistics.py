@@ -136,7 +136,7 @@ STATISTICS: dict[str, Statistic] = {
     ),
     "KURTOSIS": _one("kurtosis", _NUMBER, _POWERS, lambda s: _shape(s, 4)),
     "MAX": _one("max", _ORDERED, "most_whole most_num", lambda s: s.shown(s.high)),
-    "MEAN": _one("mean", _SIZED, "mean", lambda s: s.placed("mean")),
+    "MEAN": _one("mean", _SIZED, "shift whole_sum", lambda s: s.mean),
     "MIN": _one("min", _ORDERED, "least_whole least_num", lambda s: s.shown(s.low)),
     "SKEWNESS": _one("skewness", _NUMBER, _POWERS, lambda s: _shape(s, 3)),
     "STANDARD_DEVIATION": _one("standardDeviation", _SIZED, "deviation", lambda s: s["deviation"]),
@@ -188,7 +188,7 @@ STATISTICS: dict[str, Statistic] = {
     "Z_SCORE_DISTRIBUTION": _one(
         "zScoreDistribution",
         _NUMBER,
-        "z_score_bins mean deviation",
+        "z_score_bins shift deviation",
         _z_score_distribution,
         parameters={"binNumber": Parameter("z_bins", "bins", 20)},
     ),

@@ -9,11 +9,13 @@ from ...engines.base import Engine
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ...sql.types import VARCHAR
+from ..measured import Measured
 from ..series import Series, as_double
 
 if TYPE_CHECKING:
     from ...entities.detection import Detector
 
+Pair = tuple[int, int]  # of places, the lower one first
 Signature = tuple[int | None, int, int]  # with its rows and its distinct values
 
 
@@ -21,7 +23,7 @@ Signature = tuple[int | None, int, int]  # with its rows and its distinct values
 class AcrossColumns:
     rows: int
     duplicates: int | None  # rows that repeat an earlier one
-    correlations: dict[tuple[int, int], float | None]  # for each pair of places, the lower one first
+    correlations: dict[Pair, float | None]
 
 
 class Plan(ABC):
@@ -40,9 +42,9 @@ class Plan(ABC):
 
     @abstractmethod
     def across(
-        self, correlated: Sequence[str], duplicates_in: Sequence[str], distinct: Mapping[str, int]
+        self, correlated: Sequence[str], duplicates_in: Sequence[str], known: Mapping[str, Measured]
     ) -> AcrossColumns:
-        """`distinct` has the numbers of distinct values that are known, for a plan that can use them."""
+        """`known` has what was measured of the columns' values, for a plan that can use it."""
 
     def close(self) -> None:  # noqa: B027
         """Remove what the plan has made."""
@@ -60,4 +62,7 @@ class Plan(ABC):
     def finite(self, name: str) -> Expr:
         """A column as it is correlated: each pair is taken over the rows where both have a finite number."""
         column = self.rows.columns[name]
-        return sql("IF(is_finite(x), x)", x=as_double(column)) if column.type.is_float else as_double(column)
+        if not column.type.is_float:
+            return as_double(column)
+        # Where squares overflow, corr gives 0. NaN makes it give nothing.
+        return sql("CASE WHEN abs(x) < 1e150 THEN x WHEN is_finite(x) THEN nan() END", x=as_double(column))

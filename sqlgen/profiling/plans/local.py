@@ -6,15 +6,16 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from ...engines.base import Engine
-from ...sql.expression import Raw, render, sql
+from ...sql.expression import Expr, Raw, render, sql
 from ...sql.quoting import quote_name
 from ...sql.relation import Relation
-from ...sql.types import DOUBLE
+from ...sql.types import BIGINT, DOUBLE
 from ..measures import SLOTS, SPECIAL, expand
-from ..series import LENGTH, Series
+from ..measured import Measured
+from ..series import LENGTH, Series, as_double
 from . import windowed
-from .base import AcrossColumns, Plan, Signature
-from .staged import Stages, slots_of
+from .base import AcrossColumns, Pair, Plan, Signature
+from .staged import Stages, constant, slots_of
 
 if TYPE_CHECKING:
     from ...entities.detection import Detector
@@ -80,22 +81,36 @@ class LocalPlan(Plan):
         self._drop(_COUNTS, _LENGTHS, _STACK)
 
     def across(
-        self, correlated: Sequence[str], duplicates_in: Sequence[str], distinct: Mapping[str, int]
+        self, correlated: Sequence[str], duplicates_in: Sequence[str], known: Mapping[str, Measured]
     ) -> AcrossColumns:
+        distinct = {name: measured.cells for name, measured in known.items() if measured.cells}
         duplicates = self._duplicates(duplicates_in, distinct) if duplicates_in else None
-        pairs = list(combinations(range(len(correlated)), 2))
-        found: list[float | None] = []
-        for start in range(0, len(pairs), _MOST_PAIRS):
-            batch = pairs[start : start + _MOST_PAIRS]
-            places = sorted({place for pair in batch for place in pair})
-            source = self.select({f"x{place}": self.finite(correlated[place]) for place in places})
-            calls = (sql("corr(x, y)", x=Raw(f"x{i}", DOUBLE), y=Raw(f"x{j}", DOUBLE)) for i, j in batch)
-            selected = ", ".join(render(call, "duckdb") for call in calls)
-            found += self.engine.query(f"SELECT {selected} FROM ({source})").rows[0]
-        return AcrossColumns(self._count, duplicates, dict(zip(pairs, found, strict=True)))
+        return AcrossColumns(self._count, duplicates, self._correlations(correlated, known))
 
     def close(self) -> None:
         self._drop(*_TABLES)
+
+    def _correlations(self, names: Sequence[str], known: Mapping[str, Measured]) -> dict[Pair, float | None]:
+        """Of two columns' z-scores with no gaps it is the mean product, at a quarter of the cost of `corr`."""
+        numbers, complete = [], set()
+        for place, name in enumerate(names):
+            measured = known.get(name)
+            if measured and measured["shift"] is not None and 0 < (measured["deviation"] or 0) < math.inf:
+                numbers.append(_z_score(self.rows.columns[name], measured))
+                complete |= {place} if measured.size == self._count else set()
+            else:
+                numbers.append(self.finite(name))
+        pairs = list(combinations(range(len(names)), 2))
+        found: list[float | None] = []
+        for start in range(0, len(pairs), _MOST_PAIRS):
+            batch = pairs[start : start + _MOST_PAIRS]
+            source = self.select({f"x{place}": numbers[place] for pair in batch for place in pair})
+            calls = (
+                f"sum(x{i} * x{j}) / {self._count - 1}" if {i, j} <= complete else f"corr(x{i}, x{j})"
+                for i, j in batch
+            )
+            found += self.engine.query(f"SELECT {', '.join(calls)} FROM ({source})").rows[0]
+        return dict(zip(pairs, found, strict=True))
 
     def _duplicates(self, names: Sequence[str], distinct: Mapping[str, int]) -> int:
         """Only the rows that agree in the most distinct columns are compared in full."""
@@ -135,3 +150,17 @@ class LocalPlan(Plan):
 
     def _drop(self, *tables: str) -> None:
         self.engine.query("; ".join(f"DROP TABLE IF EXISTS {table}" for table in tables))
+
+
+def _z_score(column: Expr, measured: Measured) -> Expr:
+    if measured.is_whole:
+        x = sql(
+            "CAST(CAST(x AS bigint) - origin AS double)",
+            x=column,
+            origin=constant(measured["origin"], BIGINT),
+        )
+    else:
+        x = as_double(column)
+        x = sql("IF(is_finite(x), x)", x=x) if measured.special.keys() - {"null"} else x
+    figures = {name: constant(measured[name], DOUBLE) for name in ("centre", "shift", "deviation")}
+    return sql("(x - centre - shift) / deviation", x=x, **figures)

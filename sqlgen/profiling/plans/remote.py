@@ -11,6 +11,7 @@ from ...sql.athena_rules import MAX_STATEMENT_BYTES
 from ...sql.expression import Expr, Raw, render, sql
 from ...sql.types import Schema
 from ..measures import SLOTS
+from ..measured import Measured
 from ..series import Series
 from . import windowed
 from .base import AcrossColumns, Plan, Signature
@@ -60,7 +61,7 @@ class RemotePlan(Plan):
             windowed.take(self.engine.query(text), [one for column in columns for one in column])
 
     def across(
-        self, correlated: Sequence[str], duplicates_in: Sequence[str], distinct: Mapping[str, int]
+        self, correlated: Sequence[str], duplicates_in: Sequence[str], known: Mapping[str, Measured]
     ) -> AcrossColumns:
         keys = {f"c{index}": self.rows.columns[name] for index, name in enumerate(duplicates_in)}
         numbers = {f"x{index}": self.finite(name) for index, name in enumerate(correlated)}

@@ -33,7 +33,7 @@ class Stages:
     def __init__(self, engine: Engine, table: str, series: Series) -> None:
         self.table, self.series, self.found = table, series, series.measured.measures
         self.ask = cache(lambda statement: engine.query(statement).rows)  # two kinds of bins can be the same
-        self.known = {name: _constant(series.settings[name], type_) for name, type_ in SETTINGS.items()}
+        self.known = {name: constant(series.settings[name], type_) for name, type_ in SETTINGS.items()}
         self.known |= slots_of(series)
 
     def run(self) -> None:
@@ -80,7 +80,7 @@ class Stages:
         selected = ", ".join(f'{render(value, "duckdb")} AS "{name}"' for name, value in values.items())
         for name, answer in zip(values, self.ask(f"SELECT {selected}{source}")[0], strict=True):
             self.found[name] = answer
-            self.known[name] = _constant(answer, values[name].type)
+            self.known[name] = constant(answer, values[name].type)
 
     def _around(self, name: str, shares: list[float]) -> str:
         """The values near the wanted ranks, with their running count. A coarse histogram spares sorting the rest."""
@@ -109,12 +109,12 @@ class Stages:
 def slots_of(series: Series) -> dict[str, Expr]:
     """The columns of a table of counts, which holds only its series' own slot."""
     slots = {
-        name: Raw(name, type_) if name == series.slot else _constant(None, type_)
+        name: Raw(name, type_) if name == series.slot else constant(None, type_)
         for name, type_ in SLOTS.items()
     }
     return {**slots, "n": Raw("n", BIGINT)}
 
 
-def _constant(value: Any, type_: Type) -> Expr:
+def constant(value: Any, type_: Type) -> Expr:
     """Not a Literal, for which each template would be translated anew."""
     return Raw(f"({render(literal(value, type_), 'duckdb')})", type_)

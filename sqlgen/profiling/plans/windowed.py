@@ -13,6 +13,7 @@ from ..measures import (
     SETTINGS,
     SLOTS,
     SPECIAL,
+    Constant,
     Formula,
     Listing,
     Running,
@@ -38,7 +39,7 @@ def take(result: Result, series: Sequence[Series]) -> None:
             continue
         for name in one.needs:
             match MEASURES[name]:
-                case Total():
+                case Total() | Constant():
                     measures[name] = row[name]
                 case Tally():
                     measures.setdefault(name, {})[row[f"{name}_key"]] = row[name]
@@ -92,7 +93,7 @@ def statement(dialect: Dialect, counts: str, series: Sequence[Series]) -> str:
                 is_listed = f"{is_wanted} AND {spell(where)} AND {name}_place <= {spell(size)}"
                 steps[levels[name] + 1].append(f'CASE WHEN {is_listed} THEN {name}_place END AS "{name}"')
                 kept.append(f'"{name}" IS NOT NULL')
-        if not isinstance(measure, Formula | Running):
+        if isinstance(measure, Total | Constant | Tally | Listing):
             shown.append(f'"{name}"')
     parts = [f"step_0 AS (\n  SELECT *, {steps.pop(0)[0]}\n  FROM ({counts}) AS counts\n)"]
     for level in sorted(steps):
