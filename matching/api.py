@@ -1,7 +1,6 @@
 """The Python API, with the verbs of `sqlgen match`. A source is a path, a pattern, a URL or a frame."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 from sqlgen.errors import SpecError
@@ -40,12 +39,10 @@ class Increment(NamedTuple):
     merges: "pyarrow.Table"  # retired_id, surviving_id
 
 
-def _session(
-    options: Options, model: "ModelSource", reading: ReadOptions
-) -> "AbstractContextManager[Session]":
-    from .session import open_session
+def _session(options: Options, model: "ModelSource", reading: ReadOptions) -> "Session":
+    from .session import Session
 
-    return open_session(MatchOptions(**options), model, reading)
+    return Session(MatchOptions(**options), model, reading)
 
 
 def run(

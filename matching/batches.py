@@ -10,20 +10,14 @@ from sqlgen.sql.quoting import quote_name
 from sqlgen.sql.types import VARCHAR, Type, common_type
 
 from . import expressions as x
-from .matcher import RESULT_COLUMN, choose_key, fitted_to
+from .matcher import choose_key, fitted_to
 from .model import Model
 from .options import MatchOptions
-from .results import CONFIDENCE, MATCH_ID
+from .results import MATCH_ID, RESULT_COLUMN, result_columns
 from .table import Input, Table, check_keys
 from .workspace import Workspace
 
 log = logging.getLogger("sqlgen")
-
-
-def result_columns(data: Input) -> tuple[str | None, str | None]:
-    """The id and confidence columns of an earlier run: the last, as the input may have had such names too."""
-    found = {m[1].lower(): name for name in data.schema if (m := RESULT_COLUMN.fullmatch(name))}
-    return found.get(MATCH_ID), found.get(CONFIDENCE)
 
 
 def earlier_groups(space: Workspace, table: Table) -> str:

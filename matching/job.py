@@ -110,16 +110,20 @@ class Job(Stages):
         )
 
     def _by_id(self, sets: Sequence[LabelSet]) -> str:
-        return f"(SELECT scope, label, id FROM {self._listed(sets)} JOIN {self.records} USING (record_key))"
+        return f"(SELECT scope, label, id, source FROM {self._listed(sets)} JOIN {self.records} USING (record_key))"
 
     def labelled_pairs(self, sets: Sequence[LabelSet]) -> str:
-        """(l, r, truth, scope). A pair that several sets hold belongs to the first."""
+        """(l, r, truth, scope). A pair that several sets hold belongs to the first.
+
+        Two records of one source are never compared, so their labels have nothing to teach.
+        """
         rows = self._by_id(sets)
         return self.space.table(
             "labelled",
             f"""
             SELECT a.id AS l, b.id AS r, bool_and(a.label = b.label) AS truth, min(a.scope) AS scope
-            FROM {rows} a JOIN {rows} b ON a.scope = b.scope AND a.id < b.id GROUP BY 1, 2""",
+            FROM {rows} a JOIN {rows} b ON a.scope = b.scope AND a.id < b.id
+            WHERE coalesce(a.source <> b.source, true) GROUP BY 1, 2""",
         )
 
     def groups(self, scores: str, precision_recall: float, earlier: str | None = None) -> Groups:

@@ -30,7 +30,7 @@ def choose_sets(matcher: Matcher, count: int) -> list[list[int]]:
         if key in seen
     }
     # A cautious model rejects nearly everything, so its odds only say which pairs are nearer.
-    odds = "(odds + 25) / 6" if matcher.model.cautious else "odds"
+    odds = "(odds + 75) / 15" if matcher.model.cautious else "odds"
     noise = f"-ln(-ln(({x.scrambled(f'l * 7919 + r + {len(seen)}')} + 0.5e0) / 1000003))"
     doubtful, likely = (
         space.rows(

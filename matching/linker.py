@@ -23,7 +23,7 @@ def _linker(space: Local, records: str, settings: Settings, **overrides: Any) ->
     level = splink_log.level
     splink_log.setLevel(logging.ERROR)
     database = DuckDBAPI(space.engine.connection)
-    with space.engine.explained():
+    with space.engine.explained(), space.side_database():
         try:
             table = database.register(records)
             yield (
@@ -37,7 +37,6 @@ def _linker(space: Local, records: str, settings: Settings, **overrides: Any) ->
             raise
         finally:
             splink_log.setLevel(level)
-            database.delete_tables_created_by_splink_from_db()
 
 
 def estimate_u(space: Local, records: str, settings: Settings) -> Settings:

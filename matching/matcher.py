@@ -1,7 +1,6 @@
 """From a table and options to a job and its model: checking what was given, and training what was not."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -22,6 +21,7 @@ from .model import Model, load_model
 from .options import MatchOptions
 from .own_settings import adopted, used_columns
 from .records import Layout
+from .results import RESULT_COLUMN
 from .table import Input, Table, check_keys, inspect_columns
 from .workspace import Local, Workspace
 
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 log = logging.getLogger("sqlgen")
 
 ModelSource = Model | Settings | Location | None
-RESULT_COLUMN = re.compile(r"(?i)(match_id|match_confidence_score)(_[0-9]+)?")
 _WORD_PARTS_UP_TO = 200_000  # records
 
 
@@ -133,11 +132,16 @@ class Matcher:
             raise SpecError("there is no column to compare besides the key")
         return names
 
+    def adopt(self, model: Model) -> None:
+        """Carry on with a model that was trained on a sample, and on the labels."""
+        layout = replace(model.layout, word_parts=self.space.count(self.table.relation) <= _WORD_PARTS_UP_TO)
+        self.given, self.labels = replace(model, layout=layout), []
+
     def _setting(self, name: str) -> float:
         value = getattr(self.options, name)
         return float(getattr(self.given, name, 0.5) if value is None else value)
 
-    def _job(self, layout: Layout, own_settings: Settings | None = None) -> Job:
+    def new_job(self, layout: Layout, own_settings: Settings | None = None) -> Job:
         effort = self._setting("accuracy_cost")
         return Job(self.space, self.table, layout, effort, own_settings, self.labels, self.enforced)
 
@@ -149,13 +153,13 @@ class Matcher:
     @cached_property
     def job(self) -> Job:
         if self.given:
-            return self._job(self.given.layout, self.given.splink if self.given.own_settings else None)
+            return self.new_job(self.given.layout, self.given.splink if self.given.own_settings else None)
         if self.settings:
-            return self._job(self._layout, adopted(self.settings))
+            return self.new_job(self.layout, adopted(self.settings))
         return self.unlabelled[0]
 
     @cached_property
-    def _layout(self) -> Layout:
+    def layout(self) -> Layout:
         source = self.source
         if self.settings and self.settings.get("link_type") == "link_only" and not source:
             source = find_column(
@@ -173,12 +177,12 @@ class Matcher:
         from .training import fit_unlabelled
 
         def attempt(layout: Layout) -> "tuple[Job, Fitted | None]":
-            job = self._job(layout)
+            job = self.new_job(layout)
             pairs, copies = job.pairs, self.space.count(job.records) - self.space.count(job.originals)
             labelled = job.labelled_pairs(self.labels) if self.labels else None
             return job, fit_unlabelled(self.local, layout, job.compared, pairs, copies, labelled)
 
-        job, fitted = attempt(self._layout)
+        job, fitted = attempt(self.layout)
         if fitted and not self.settings and not self.source and (source := likely_source(job.layout, fitted)):
             log.info(
                 "Duplicates nearly always differ in %r, so it is taken as the source column."
@@ -196,7 +200,9 @@ class Matcher:
         job, fitted = self.unlabelled
         assert fitted
         pairs = self.local.arrays(f"SELECT * FROM {job.labelled_pairs(sets)} ORDER BY l, r")
-        return Lesson.of(fitted, pairs["l"], pairs["r"], pairs["truth"], pairs["scope"])
+        return Lesson.of(
+            fitted, pairs["l"], pairs["r"], pairs["truth"], pairs["scope"], bool(job.layout.source_column)
+        )
 
     @cached_property
     def model(self) -> Model:

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlgen.documents import Node, load_yaml
-from sqlgen.errors import DataError, Problems, located, suggest
+from sqlgen.errors import Problems, located, suggest
 
 from .options import KEEP_CHOICES, Keep, MatchOptions
 
 if TYPE_CHECKING:
-    from sqlgen.engines.duckdb import DuckDB
+    from sqlgen.engines.base import Engine
     from sqlgen.sql.quoting import TableName
 
 
@@ -83,20 +83,9 @@ def _value(name: str, node: Node, folder: Path, problems: Problems) -> object:
     return node.text(name)
 
 
-def build_matched(engine: "DuckDB", config: MatchConfig, source: "TableName", target: "TableName") -> None:
-    """Match all of `source` into the table `target`. Groups keep the ids that an earlier `target` gave them."""
-    from sqlgen.io.dataset import Dataset
-    from sqlgen.io.options import GUESS
-
+def build_matched(engine: "Engine", config: MatchConfig, source: "TableName", target: "TableName") -> None:
+    """Match all of `source` into the table `target`. Groups keep the ids of an earlier `target`."""
     from .session import Session
-    from .table import local_input
-    from .workspace import Local
 
-    with located(str(config.path)), Local(engine) as space:
-        if (schema := engine.describe(source)) is None:
-            raise DataError(f"there is no table or view {source}")
-        session = Session(space, GUESS, config.options, config.model)
-        select = session.rerun(
-            local_input(space, Dataset(source.sql, schema, files=(str(source),))), target, config.keep
-        )
-        engine.query(f"CREATE OR REPLACE TABLE {target.sql} AS {select}")
+    with located(str(config.path)), Session(config.options, config.model, stage=engine) as session:
+        session.rebuild(source, target, config.keep)

@@ -1,18 +1,26 @@
 """The output: the input's rows with their groups."""
 
 import logging
+import re
 
 from sqlgen.names import claim_name
 from sqlgen.sql.quoting import quote_name
 
 from .groups import Groups
 from .options import Keep
-from .table import Table, listed
+from .table import Input, Table, listed
 from .workspace import Workspace
 
 log = logging.getLogger("sqlgen")
 
 MATCH_ID, CONFIDENCE = "match_id", "match_confidence_score"
+RESULT_COLUMN = re.compile(r"(?i)(match_id|match_confidence_score)(_[0-9]+)?")
+
+
+def result_columns(data: Input) -> tuple[str | None, str | None]:
+    """The id and confidence columns of an earlier run: the last, as the input may have had such names too."""
+    found = {m[1].lower(): name for name in data.schema if (m := RESULT_COLUMN.fullmatch(name))}
+    return found.get(MATCH_ID), found.get(CONFIDENCE)
 
 
 def result_select(space: Workspace, table: Table, groups: Groups, keep: Keep) -> str:

@@ -1,14 +1,16 @@
-"""The local engine around one piece of matching: reading inputs, and the steps that commands and the API share."""
+"""One piece of matching from start to end, as the commands, the API and projects share it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING, Self
 
+from sqlgen.engines.base import Engine
 from sqlgen.engines.duckdb import DuckDB
 from sqlgen.errors import SpecError, SqlgenError
 from sqlgen.io.atomic import Location
+from sqlgen.io.dataset import Dataset
 from sqlgen.io.formats import split_ending
-from sqlgen.io.options import ReadOptions
+from sqlgen.io.options import GUESS, ReadOptions
 from sqlgen.io.reader import Source, read
 from sqlgen.sql.quoting import TableName
 
@@ -22,26 +24,77 @@ from .results import log_summary, result_select
 from .table import Input, Table, check_keys, local_input
 from .workspace import Local, Workspace
 
+if TYPE_CHECKING:
+    from sqlgen.sql.relation import Relation
+
 
 class Session:
-    def __init__(self, local: Local, reading: ReadOptions, options: MatchOptions, model: ModelSource) -> None:
-        self.local, self.reading, self.options = local, reading, options
-        self.space: Workspace = local
+    """Works in `stage`, where a source is the name of a table, or else on files."""
+
+    def __init__(
+        self,
+        options: MatchOptions,
+        model: ModelSource,
+        reading: ReadOptions = GUESS,
+        *,
+        stage: Engine | None = None,
+        memory_limit: str | None = None,
+    ) -> None:
+        self.reading, self.options, self.stage = reading, options, stage
         self.model = open_model(model, reading.aws_profile)
         named = [*options.labels, options.enforced_matches, None if self.model is model else model]
         self.files = [str(file) for file in named if file]  # that an output must not replace
+        self._cleanup = ExitStack()
+        self.engine: DuckDB
+        if isinstance(stage, DuckDB):
+            self.engine = stage
+            self.local = self._cleanup.enter_context(Local(stage))
+        else:
+            self.engine = self._cleanup.enter_context(DuckDB(memory_limit=memory_limit))
+            self.local = Local(self.engine)
+        self.space: Workspace = self.local
+        if stage and stage is not self.engine:
+            from .remote import Remote
 
-    @property
-    def engine(self) -> DuckDB:
-        return self.local.engine
+            self.space = self._cleanup.enter_context(Remote(stage))
 
-    def open(self, source: Source) -> Input:
-        data = read(self.engine, source, self.reading, infer_types=False)
-        self.files += data.files
-        return local_input(self.local, data)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def open(self, source: Source | TableName) -> Input:
+        if not self.stage:
+            data = read(self.engine, source, self.reading, infer_types=False)  # type: ignore[arg-type]
+            self.files += data.files
+            return local_input(self.local, data)
+        table = source if isinstance(source, TableName) else TableName.parse(str(source))
+        if (schema := self.stage.describe(table)) is None:
+            raise SpecError(f"there is no table {table} in this stage", hint="Check the name and the stage.")
+        if self.space is self.local:
+            return local_input(self.local, Dataset(table.sql, schema, files=(str(table),)))
+        return Input(table.sql, schema, str(table))
 
     def matcher(self, data: Input) -> Matcher:
-        return Matcher(self.space, self.engine, data, self.options, self.model, self.reading.aws_profile)
+        profile, options = self.reading.aws_profile, self.options
+        matcher = Matcher(self.space, self.engine, data, options, self.model, profile)
+        if self.space is not self.local and not matcher.given:
+            from .remote import training_sample
+
+            sample = training_sample(matcher, self.local)
+            teaching = replace(options, enforced_matches=None)
+            matcher.adopt(Matcher(self.local, self.engine, sample, teaching, self.model, profile).model)
+        return matcher
+
+    def relation(self, select: str) -> "Relation":
+        """One of this session's SELECTs, for landing in the stage."""
+        from sqlgen.sql.relation import Relation
+
+        columns = dict(self.space.engine.query(f"SELECT * FROM ({select}) LIMIT 0").columns)
+        return Relation.scan(
+            f"({select}) AS t", columns, ["row_number() OVER ()"] * (self.space is self.local)
+        )
 
     def run(self, source: Source, keep: Keep) -> tuple[str, Model]:
         """The SELECT of the result, and the model behind it."""
@@ -49,14 +102,14 @@ class Session:
         matcher = self.matcher(self.open(source))
         return self._finish(matcher, matcher.groups(), keep), matcher.model
 
-    def rerun(self, data: Input, target: TableName, keep: Keep) -> str:
-        """The SELECT of a whole new result, under the ids that the table `target` has, if there is one."""
-        matcher, earlier = self.matcher(data), None
+    def rebuild(self, source: TableName, target: TableName, keep: Keep) -> None:
+        """Match everything anew into the table `target`, under the ids that it has, if it exists."""
+        matcher, earlier = self.matcher(self.open(source)), None
         if (schema := self.space.engine.describe(target)) and matcher.table.key in schema:
             past = Table(target.sql, schema, str(target), key=matcher.table.key)
             check_keys(self.space, past)
             earlier = earlier_groups(self.space, past)
-        return self._finish(matcher, matcher.groups(earlier), keep)
+        self.space.replace_table(target, self._finish(matcher, matcher.groups(earlier), keep))
 
     def train(self, source: Source) -> Model:
         if isinstance(self.model, Model):
@@ -132,14 +185,6 @@ class Session:
             )
             return self.matcher(matcher.data)
         return matcher
-
-
-@contextmanager
-def open_session(
-    options: MatchOptions, model: ModelSource, reading: ReadOptions, memory_limit: str | None = None
-) -> Iterator[Session]:
-    with DuckDB(memory_limit=memory_limit) as engine:
-        yield Session(Local(engine), reading, options, model)
 
 
 def _check_keep(keep: str) -> None:

@@ -9,7 +9,7 @@ from .sample import Contest
 from .training import Fitted, Scorer
 
 FOLDS = 5
-_PENALTIES = (10.0, 1.0)
+_PENALTIES = (10.0, 1.0, 0.25)
 _LEAST_OF_EACH = 5  # labelled matches, and non-matches
 
 
@@ -22,21 +22,28 @@ class Lesson:
     rows: Array  # of the labelled pairs
     truth: Array
     sets: Array  # the number of each labelled pair's labelling set
+    exclusive: bool  # only the best of a record's rivals can match it
 
     @classmethod
-    def of(cls, fitted: Fitted, left: Array, right: Array, truth: Array, sets: Array) -> "Lesson":
+    def of(
+        cls, fitted: Fitted, left: Array, right: Array, truth: Array, sets: Array, exclusive: bool
+    ) -> "Lesson":
         sample, ends = fitted.sample, np.union1d(left, right)
         near = np.isin(sample.left, ends) | np.isin(sample.right, ends)
         span = int(sample.right.max()) + 1
         rows = np.searchsorted(sample.left[near] * span + sample.right[near], left * span + right)
-        return cls(fitted.features[near], sample.contest.among(near), rows, truth, sets)
+        return cls(fitted.features[near], sample.contest.among(near), rows, truth, sets, exclusive)
 
     def only(self, chosen: Array) -> "Lesson":
         return replace(self, rows=self.rows[chosen], truth=self.truth[chosen], sets=self.sets[chosen])
 
     def odds(self, scorer: Scorer) -> Array:
         odds = self.features @ scorer.weights
-        return np.asarray((odds + self.contest.margins(odds) @ scorer.margins)[self.rows])
+        odds = odds + self.contest.margins(odds) @ scorer.margins
+        if self.exclusive:
+            lead = odds - self.contest.rivals(odds, -np.inf).max(axis=0)
+            odds = np.minimum(odds, 10 * lead)
+        return np.asarray(odds[self.rows])
 
     def folds(self) -> list[Array]:
         """Which pairs to withhold in turn. A set is never split."""
@@ -55,9 +62,13 @@ def teach(start: Scorer, lesson: Lesson) -> Scorer:
             odds[withheld] = lesson.only(withheld).odds(_refit(start, lesson.only(~withheld), penalty))
         errors[penalty] = _errors(lesson, odds)
     best = min(errors, key=lambda penalty: errors[penalty].sum())
-    gains = _errors(lesson, lesson.odds(start)) - errors[best]
-    # Two standard errors, counting sets and not pairs, as the pairs of a set rise and fall together.
-    return _refit(start, lesson, best) if gains.sum() > 2 * np.sqrt(len(gains)) * gains.std(ddof=1) else start
+    before = _errors(lesson, lesson.odds(start))
+    gains = before - errors[best]
+    # Sets are counted, not pairs, as the pairs of a set rise and fall together. The sets are the hardest
+    # cases, so a small gain on them says little about the table. A cautious model has little to lose.
+    noise = np.sqrt(len(gains)) * gains.std(ddof=1) * np.interp(len(gains), (20, 60), (2, 1))
+    needed = 0 if start.cautious else max(noise, 0.2 * before.sum())
+    return _refit(start, lesson, best) if gains.sum() > needed else start
 
 
 def _errors(lesson: Lesson, odds: Array) -> Array:
@@ -66,7 +77,7 @@ def _errors(lesson: Lesson, odds: Array) -> Array:
 
 
 def _refit(start: Scorer, lesson: Lesson, penalty: float) -> Scorer:
-    centre = start.weights * (0.15 if start.cautious else 1)  # a cautious model's steepness is no knowledge
+    centre = start.weights * (0.05 if start.cautious else 1)  # a cautious model's steepness is no knowledge
     own = lesson.features[lesson.rows]
     # The margins depend on the weights, so they are fitted to those of the round before.
     weights = fit(own, lesson.truth, centre, penalty)

@@ -96,8 +96,11 @@ def _is_one_repeating_text(layout: Layout, records: int, copies: int) -> bool:
 
 
 def _near_certain(layout: Layout) -> dict[str, float]:
-    """Nearly all words in common, and no column that disagrees."""
-    weights = {"intercept": -60 * 0.93, "words_cosine": 60 / 4} if layout.worded else {"intercept": -10.0}
+    """Whole records that fall short of equal by a tenth at most, over all measures, and no column that disagrees."""
+    measures = [name for name in ("words", "grams", "codes") if name in layout.vectors]
+    weights = {"intercept": -60 * (len(measures) - 0.1) if measures else -10}
+    weights |= {f"{name}_cosine": 60 / 4 for name in measures}
+    weights |= {"codes_missing": 60} if "codes" in measures else {}
     return weights | {f"{slot}_disagreement": 2.0 * BITS for slot in layout.slots}
 
 
@@ -130,9 +133,10 @@ def _one_to_one(fitted: Fitted, matched: Array, coverage: _Coverage) -> Scorer:
     sample = fitted.sample
     for _ in range(4):
         known = (matched | (sample.contest.rivals(matched, 0).max(axis=0) > 0)) & sample.drawn
-        weights = fit(fitted.features[known], matched[known], 0.2 * fitted.scorer.weights, 3)
+        weights = fit(fitted.features[known], matched[known], 0.2 * fitted.scorer.weights, 2)
+        covered = min(coverage.of(matched), 0.95)
         # The more records have a match, the likelier it is that a record's best candidate is one.
-        offset = -log(1 - min(coverage.of(matched), 0.95))
+        offset = -2 * covered * log(1 - covered)
         scorer = Scorer(weights, np.array([{"offset": offset, "lead": 0.5}.get(name, 0) for name in MARGINS]))
         chance = sigmoid(fitted.odds(scorer))
         matched = (chance > 0.5) & (chance > sample.contest.rivals(chance, 0).max(axis=0))

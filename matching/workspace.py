@@ -1,13 +1,14 @@
 """Where matching keeps its steps. Every step is one SELECT, stored as a scratch table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from textwrap import dedent, indent
 from typing import Any, Self
 
 from sqlgen.engines.base import Engine
 from sqlgen.engines.duckdb import DuckDB
-from sqlgen.sql.quoting import Dialect, quote_text
+from sqlgen.sql.quoting import Dialect, TableName, quote_name, quote_text
 from sqlgen.sql.types import VARCHAR, Schema
 
 
@@ -58,8 +59,18 @@ class Workspace(Steps):
     @abstractmethod
     def _fresh_name(self, purpose: str) -> str: ...
 
-    def _create(self, name: str, select: str) -> None:
-        self.engine.query(f"CREATE TABLE {name} AS {select}")
+    @abstractmethod
+    def _create(self, name: str, select: str) -> None: ...
+
+    @abstractmethod
+    def _insert(self, name: str, select: str) -> None: ...
+
+    @abstractmethod
+    def _remove(self, name: str) -> None: ...
+
+    @abstractmethod
+    def replace_table(self, target: TableName, select: str) -> None:
+        """Store a result for good."""
 
     def table(self, purpose: str, select: str) -> str:
         name = self._fresh_name(purpose)
@@ -83,7 +94,7 @@ class Workspace(Steps):
         name = self.table(purpose, f"{select(lines[:1])} WHERE false")
         step = max(1, 200_000 // (4 * max(map(len, lines))))  # a statement on Athena holds 262,144 bytes
         for start in range(1, len(lines), step):
-            self.engine.query(f"INSERT INTO {name} {select(lines[start : start + step])}")
+            self._insert(name, select(lines[start : start + step]))
         return name
 
     def rows(self, select: str) -> list[tuple[Any, ...]]:
@@ -95,7 +106,7 @@ class Workspace(Steps):
     def drop(self, *tables: str) -> None:
         for name in tables:
             if name in self.tables:
-                self.engine.query(f"DROP TABLE IF EXISTS {name}")
+                self._remove(name)
                 self.tables.remove(name)
 
     def __enter__(self) -> Self:
@@ -115,6 +126,26 @@ class Local(Workspace):
 
     def _create(self, name: str, select: str) -> None:
         self.engine.query(f"CREATE TEMP TABLE {name} AS {select}")
+
+    def _insert(self, name: str, select: str) -> None:
+        self.engine.query(f"INSERT INTO {name} {select}")
+
+    def _remove(self, name: str) -> None:
+        self.engine.query(f"DROP TABLE IF EXISTS temp.{name}")
+
+    def replace_table(self, target: TableName, select: str) -> None:
+        self.engine.query(f"CREATE OR REPLACE TABLE {target.sql} AS {select}")
+
+    @contextmanager
+    def side_database(self) -> Iterator[None]:
+        """Tables created inside go to memory and vanish, whatever file the engine has open."""
+        database, schema = self.rows("SELECT current_database(), current_schema()")[0]
+        name = self.engine.fresh_name("side")
+        self.engine.query(f"ATTACH ':memory:' AS {name} (READ_WRITE); USE {name}")
+        try:
+            yield
+        finally:
+            self.engine.query(f"USE {quote_name(database)}.{quote_name(schema)}; DETACH {name}")
 
     def arrays(self, select: str) -> dict[str, Any]:
         """A bounded result, as one NumPy array a column."""

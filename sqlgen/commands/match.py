@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +12,7 @@ import typer
 from ..errors import SpecError
 from .options import Output, PartitionBy, Reading, Verbose, with_reading_options
 from .output import emit, emit_text, print_table
+from .stage_output import InputStage, emit_from_stage
 
 if TYPE_CHECKING:
     from sqlgen.matching.session import Session
@@ -68,28 +69,44 @@ Keep = Annotated[
 def _session(arguments: dict[str, Any], model: str | None) -> Iterator["Session"]:
     """`arguments` are a command's own, of which the matching options go by the names of MatchOptions."""
     from sqlgen.matching.options import MatchOptions
-    from sqlgen.matching.session import open_session
+    from sqlgen.matching.session import Session
 
-    given = {
-        name: value
-        for name in MatchOptions.__dataclass_fields__
-        if (value := arguments.get(name)) is not None
-    }
-    reading = arguments["reading"]
-    with open_session(MatchOptions(**given), model, reading.options, reading.memory_limit) as session:
-        yield session
+    names = MatchOptions.__dataclass_fields__
+    options = MatchOptions(**{name: arguments[name] for name in names if arguments.get(name) is not None})
+    reading, stage = arguments["reading"], None
+    with ExitStack() as cleanup:
+        if name := arguments.get("stage"):
+            from ..deploy.landing import names_table
+            from ..deploy.tables import open_stage
+
+            writable = any(names_table(arguments.get(out)) for out in ("out", "merges"))
+            stage = cleanup.enter_context(open_stage(name, reading.options, writable=writable)).engine
+        yield cleanup.enter_context(
+            Session(options, model, reading.options, stage=stage, memory_limit=reading.memory_limit)
+        )
 
 
-def _check(out: str | None, *inputs: str, partition_by: list[str] | None = None) -> None:
+def _check(session: "Session", out: str | None, *inputs: str, partition_by: list[str] | None = None) -> None:
+    """Refuse a wrong destination before the work starts."""
     from ..io.writer import check_destination
 
-    if out not in (None, "-"):
-        check_destination(str(out), partition_by=partition_by or (), inputs=inputs)
+    if session.stage:
+        from ..deploy.landing import check_landing
+
+        check_landing(session.stage, out, partition_by or ())
+    elif out not in (None, "-"):
+        check_destination(str(out), partition_by=partition_by or (), inputs=[*inputs, *session.files])
 
 
 def _emit(session: "Session", select: str, out: str | None, partition_by: list[str] | None = None) -> None:
     profile = session.reading.aws_profile
-    emit(session.engine, select, out, partition_by=partition_by, inputs=session.files, aws_profile=profile)
+    if session.stage:
+        rows = session.relation(select)
+        emit_from_stage(session.stage, rows, out, partition_by=partition_by, aws_profile=profile)
+    else:
+        emit(
+            session.engine, select, out, partition_by=partition_by, inputs=session.files, aws_profile=profile
+        )
 
 
 @app.command()
@@ -111,13 +128,14 @@ def run(
     accuracy_cost: AccuracyCost = None,
     save_model: Annotated[str | None, typer.Option(metavar="MODEL", help="Also write the model.")] = None,
     partition_by: PartitionBy = None,
+    stage: InputStage = None,
 ) -> None:
     """Add match_id and match_confidence_score to every row. No model or labels are needed.
 
     Example: sqlgen match run customers.csv --key id -o matched.csv
     """
-    _check(out, source, partition_by=partition_by)
     with _session(locals(), model) as session:
+        _check(session, out, source, partition_by=partition_by)
         select, trained = session.run(source, keep)
         if save_model:
             emit_text(
@@ -144,6 +162,7 @@ def train(
         str | None,
         typer.Option(metavar="FILE", help="Your own Splink settings; what they leave open is estimated."),
     ] = None,
+    stage: InputStage = None,
 ) -> None:
     """Write a model, for later runs, batches and Athena. Labels are optional.
 
@@ -173,14 +192,15 @@ def incremental(
     precision_recall: PrecisionRecall = None,
     accuracy_cost: AccuracyCost = None,
     partition_by: PartitionBy = None,
+    stage: InputStage = None,
 ) -> None:
     """Add a batch to an earlier result. Existing ids stay; where two groups merge, the older id survives.
 
     Example: sqlgen match incremental matched.csv today.csv --model model.json -o matched-2.csv
     """
-    _check(out, existing, new, partition_by=partition_by)
-    _check(merges, existing, new, *filter(None, [out]))
     with _session(locals(), model) as session:
+        _check(session, out, existing, new, partition_by=partition_by)
+        _check(session, merges, existing, new, *filter(None, [out]))
         select, merged = session.incremental(existing, new, keep)
         if merges:
             _emit(session, merged, merges)
@@ -206,8 +226,8 @@ def labelling_sets(
 
     Example: sqlgen match labels customers.csv --key id --sets 20 -o labels.xlsx
     """
-    _check(out, source)
     with _session(locals(), model) as session:
+        _check(session, out, source)
         _emit(session, session.labelling_sets(source, sets, None if out == "-" else out, as_csv=True), out)
 
 

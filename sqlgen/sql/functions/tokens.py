@@ -9,7 +9,7 @@ from .registry import define
 
 WEIGHT_SPAN = 4096  # a weighted token is stored as its number * WEIGHT_SPAN + its weight
 
-define("_token_set", "array", None, "list_distinct", "array_distinct")
+define("_token_set", "array", None, "list_distinct", "filter(array_distinct({0}), t -> t IS NOT NULL)")
 define(
     "_grams",
     "any, int",

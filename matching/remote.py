@@ -1,0 +1,90 @@
+"""Matching in Athena or Trino. Only a sample comes to this machine, to train on."""
+
+from collections.abc import Sequence
+
+from sqlgen.deploy.landing import load_result
+from sqlgen.engines.remote import RemoteEngine
+from sqlgen.errors import DataError, SpecError
+from sqlgen.io.dataset import Dataset
+from sqlgen.sql.athena_rules import storable
+from sqlgen.sql.quoting import TableName
+from sqlgen.sql.relation import Relation
+
+from . import expressions as x
+from .matcher import Matcher
+from .results import result_columns
+from .table import Input, listed, local_input
+from .workspace import Local, Workspace
+
+SAMPLE_ROWS = 100_000
+_NEIGHBOURS = 6
+
+
+class Remote(Workspace):
+    """Tables in the stage's scratch database."""
+
+    engine: RemoteEngine
+
+    def __init__(self, engine: RemoteEngine) -> None:
+        super().__init__(engine)
+        self._names: dict[str, TableName] = {}
+        self._counts: dict[str, int] = {}
+
+    def _fresh_name(self, purpose: str) -> str:
+        name = self.engine.scratch_name(purpose)
+        self._names[name.sql] = name
+        return name.sql
+
+    def _create(self, name: str, select: str) -> None:
+        self._counts[name] = self.engine.create_table(self._names[name], select)
+
+    def _insert(self, name: str, select: str) -> None:
+        self._counts.pop(name, None)
+        self.engine.execute(f"INSERT INTO {name} {select}")
+
+    def _remove(self, name: str) -> None:
+        self.engine.drop_table(self._names[name])
+
+    def count(self, table: str) -> int:
+        return self._counts[table] if table in self._counts else super().count(table)
+
+    def replace_table(self, target: TableName, select: str) -> None:
+        """The new rows are stored before the old go, as Athena cannot swap tables."""
+        found = self.engine.entry(target)
+        if found and (found.is_view or not result_columns(Input(target.sql, found.schema))[0]):
+            raise SpecError(f"{target} exists and is not the result of matching", hint="Rename or drop it.")
+        rows = storable(Relation.scan(f"({select}) AS t", self.engine.schema_of(select)))
+        staged = self.table("matched", rows.sql("athena", ordered=False))
+        self.engine.ensure_database(target.database)
+        self.tables.remove(staged)  # from here on it may be the only copy of the ids
+        try:
+            if found:
+                self.engine.drop_table(target)
+            self.engine.create_table(target, f"SELECT * FROM {staged}")
+        except DataError as error:
+            raise DataError(str(error), hint=f"The result is kept in {self._names[staged]}.") from error
+        self.tables.append(staged)
+
+
+def training_sample(matcher: Matcher, local: Local, limit: int = SAMPLE_ROWS) -> Input:
+    """All of a small table. Of a large one, drawn records with their nearest candidates, and the labelled."""
+    space, table = matcher.space, matcher.table
+    names: Sequence[str] = list(dict.fromkeys(filter(None, (table.key, matcher.source, *matcher.names))))
+    if matcher.settings:
+        names = list(table.schema)
+    select = f"SELECT {listed(names)} FROM {table.relation}"
+    if (total := space.count(table.relation)) > limit:
+        job = matcher.new_job(matcher.layout)
+        cut = round(1_000_003 * limit / total / (2 * _NEIGHBOURS))
+        near = f"{job.pairs} WHERE place <= {_NEIGHBOURS}"
+        chosen = f"""
+            SELECT record_key FROM {job.records}
+            WHERE apart OR {x.scrambled("original")} < {cut} OR id IN (
+              SELECT r FROM {near} AND {x.scrambled("l")} < {cut}
+              UNION SELECT l FROM {near} AND {x.scrambled("r")} < {cut}
+            )
+            ORDER BY apart DESC, id LIMIT {2 * limit}"""
+        select += f" WHERE {table.key_text(space.dialect)} IN ({chosen})"
+    result = space.engine.query(select)
+    fetched = Dataset(load_result(local.engine, result), dict(result.columns), files=(table.name,))
+    return local_input(local, fetched)
