@@ -158,8 +158,8 @@ def _numeric(numbers, is_whole, bins, threshold):
         "mode": min(ordered, key=_commonest_first)[0],
         "median": middle + np.median(x),
         **{f"percentile{p}": np.percentile(np.array(numbers, float), p) for p in (5, 25, 75, 95)},
-        "interquartileRange": stats.iqr(x if is_whole else numbers),
-        "medianAbsoluteDeviation": stats.median_abs_deviation(x if is_whole else numbers),
+        "interquartileRange": _within_last_digits(stats.iqr(x), middle, is_whole),
+        "medianAbsoluteDeviation": _within_last_digits(stats.median_abs_deviation(x), middle, is_whole),
         "valueDistribution": [{"bucket": [float(low)] * 2, "count": len(numbers)}],
     }
     if len(numbers) > 1:
@@ -181,6 +181,11 @@ def _numeric(numbers, is_whole, bins, threshold):
         "valueDistribution": _buckets(edges, _counts(numbers, edges)),
         "zScoreDistribution": _buckets(["-inf", *np.linspace(z.min(), z.max(), bins + 1)[1:-1]], z_counts),
     }
+
+
+def _within_last_digits(spread, middle, is_whole):
+    """A difference between quantiles of doubles is only as fine as they are."""
+    return pytest.approx(spread, rel=1e-9, abs=0 if is_whole else 2 * math.ulp(middle))
 
 
 def _whole_edges(low, high, bins):

@@ -3,18 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ...engines.base import Engine
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
-from ...sql.types import VARCHAR
+from ...sql.types import VARCHAR, Schema, array_of
 from ..measured import Measured
 from ..series import Series, as_double
 
 if TYPE_CHECKING:
     from ...entities.detection import Detector
 
+Item = TypeVar("Item")
 Pair = tuple[int, int]  # of places, the lower one first
 Signature = tuple[int | None, int, int]  # with its rows and its distinct values
 
@@ -52,6 +53,14 @@ class Plan(ABC):
     def select(self, columns: Mapping[str, Expr]) -> str:
         return self.rows.select(columns).sql_for(self.engine, ordered=False)
 
+    def stacked(self, values: Sequence[Expr], slots: Schema) -> tuple[str, list[str]]:
+        """A query, and over it an array per slot. Each value is at its place in the array of its type."""
+        arrays = []
+        for type_ in slots.values():
+            items = (f"s{index}" if value.type == type_ else "NULL" for index, value in enumerate(values))
+            arrays.append(f"CAST(ARRAY[{', '.join(items)}] AS {array_of(type_).sql(self.engine.dialect)})")
+        return self.select({f"s{index}": value for index, value in enumerate(values)}), arrays
+
     def searched(self, name: str) -> Expr:
         """A column as detectors see it: NULL where it is missing."""
         column = self.rows.columns[name]
@@ -66,3 +75,7 @@ class Plan(ABC):
             return as_double(column)
         # Where squares overflow, corr gives 0. NaN makes it give nothing.
         return sql("CASE WHEN abs(x) < 1e150 THEN x WHEN is_finite(x) THEN nan() END", x=as_double(column))
+
+
+def parts(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -10,11 +10,11 @@ from ...sql.expression import Expr, Raw, render, sql
 from ...sql.quoting import quote_name
 from ...sql.relation import Relation
 from ...sql.types import BIGINT, DOUBLE
-from ..measures import SLOTS, SPECIAL, expand
+from ..measures import SLOTS, expand
 from ..measured import Measured
 from ..series import LENGTH, Series, as_double
 from . import windowed
-from .base import AcrossColumns, Pair, Plan, Signature
+from .base import AcrossColumns, Pair, Plan, Signature, parts
 from .staged import Stages, constant, slots_of
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # Up to this many distinct values, a share of one statement costs less than a dozen of a series' own.
 FEW_VALUES = 2000
 _MOST_STACKED = 100_000
-_MOST_PAIRS = 1000  # in one statement
+_MOST_SERIES, _MOST_PAIRS = 500, 1000  # in one statement
 _TABLES = _ROWS, _COUNTS, _LENGTHS, _STACK, _REPEATS = tuple(
     f"sqlgen_profile_{name}" for name in ("rows", "counts", "lengths", "stack", "repeats")
 )
@@ -37,8 +37,6 @@ class LocalPlan(Plan):
         else:
             self._count = self._create(_ROWS, self.select(rows.columns))
             self.rows = Relation.scan(_ROWS, rows.schema)
-        self._stacked: list[Series] = []
-        self._stacked_values = 0
 
     def signatures(self, detectors: Mapping[str, "Detector"]) -> dict[str, list[Signature]]:
         found = {}
@@ -54,31 +52,14 @@ class LocalPlan(Plan):
         return found
 
     def measure(self, series: Sequence[Series]) -> None:
-        slots = ", ".join(f"{name} {type_.sql('duckdb')}" for name, type_ in SLOTS.items())
-        self.engine.query(f"CREATE OR REPLACE TEMPORARY TABLE {_STACK} (series INTEGER, {slots}, n BIGINT)")
-        for one in series:
-            counts = (
-                f"SELECT {one.slot}, count(*) AS n FROM ({self.select({one.slot: one.value})}) GROUP BY 1"
-            )
-            if self._count <= FEW_VALUES:
-                self._stack(one, f"({counts})")
-                continue
-            table = _COUNTS
-            if one.lengths_of:  # whose counts are still there
-                length = render(expand(LENGTH, slots_of(one.lengths_of).__getitem__), "duckdb")
-                table = _LENGTHS
-                counts = f"SELECT {length} AS whole, CAST(sum(n) AS BIGINT) AS n FROM {_COUNTS} GROUP BY 1"
-            if self._create(table, counts) <= FEW_VALUES:
-                self._stack(one, table)
-            else:
-                special = render(expand(SPECIAL, slots_of(one).__getitem__), "duckdb")
-                removed = self.engine.query(
-                    f"DELETE FROM {table} WHERE {special} IS NOT NULL RETURNING {special}, n"
-                )
-                one.measured.special.update(dict(removed.rows))
-                Stages(self.engine, table, one).run()
-        self._measure_stack()
-        self._drop(_COUNTS, _LENGTHS, _STACK)
+        if self._count > FEW_VALUES:
+            self._measure_in_turn(series)
+            return
+        for batch in parts(series, min(_MOST_SERIES, _MOST_STACKED // (self._count or 1))):
+            source, arrays = self.stacked([one.value for one in batch], SLOTS)
+            cells = ", ".join(f"unnest({array}) AS {slot}" for slot, array in zip(SLOTS, arrays, strict=True))
+            stack = f"SELECT unnest(range({len(batch)})) AS series, {cells} FROM ({source})"
+            self._measure_together(f"SELECT *, count(*) AS n FROM ({stack}) GROUP BY ALL", batch)
 
     def across(
         self, correlated: Sequence[str], duplicates_in: Sequence[str], known: Mapping[str, Measured]
@@ -91,25 +72,25 @@ class LocalPlan(Plan):
         self._drop(*_TABLES)
 
     def _correlations(self, names: Sequence[str], known: Mapping[str, Measured]) -> dict[Pair, float | None]:
-        """Of two columns' z-scores with no gaps it is the mean product, at a quarter of the cost of `corr`."""
-        numbers, complete = [], set()
+        """For two columns with no gaps it is the mean product of z-scores, at a quarter of the cost of `corr`."""
+        numbers = {f"x{place}": self.finite(name) for place, name in enumerate(names)}
         for place, name in enumerate(names):
-            measured = known.get(name)
+            column, measured = self.rows.columns[name], known.get(name)
             if measured and measured["shift"] is not None and 0 < (measured["deviation"] or 0) < math.inf:
-                numbers.append(_z_score(self.rows.columns[name], measured))
-                complete |= {place} if measured.size == self._count else set()
-            else:
-                numbers.append(self.finite(name))
+                # Not from the mean: an outlier can pull that far away, and then be in a row that is left out.
+                numbers[f"x{place}"] = _scaled(column, measured, measured["p50"] or 0.0, 0.0)
+                if measured.size == self._count:
+                    numbers[f"z{place}"] = _scaled(column, measured, measured["centre"], measured["shift"])
         pairs = list(combinations(range(len(names)), 2))
         found: list[float | None] = []
-        for start in range(0, len(pairs), _MOST_PAIRS):
-            batch = pairs[start : start + _MOST_PAIRS]
-            source = self.select({f"x{place}": numbers[place] for pair in batch for place in pair})
+        for batch in parts(pairs, _MOST_PAIRS):
             calls = (
-                f"sum(x{i} * x{j}) / {self._count - 1}" if {i, j} <= complete else f"corr(x{i}, x{j})"
+                f"sum(z{i} * z{j}) / {self._count - 1}"
+                if {f"z{i}", f"z{j}"} <= numbers.keys()
+                else f"corr(x{i}, x{j})"
                 for i, j in batch
             )
-            found += self.engine.query(f"SELECT {', '.join(calls)} FROM ({source})").rows[0]
+            found += self.engine.query(f"SELECT {', '.join(calls)} FROM ({self.select(numbers)})").rows[0]
         return dict(zip(pairs, found, strict=True))
 
     def _duplicates(self, names: Sequence[str], distinct: Mapping[str, int]) -> int:
@@ -129,20 +110,38 @@ class LocalPlan(Plan):
         )
         return int(self.engine.query(f"SELECT coalesce(sum({_REPEATS} - 1), 0) FROM ({suspects})").rows[0][0])
 
-    def _stack(self, series: Series, counts: str) -> None:
-        selected = f"SELECT {len(self._stacked)}, * FROM {counts}"
-        added = self.engine.query(f"INSERT INTO {_STACK} (series, {series.slot}, n) {selected}")
-        self._stacked.append(series)
-        self._stacked_values += added.rows[0][0]
-        if self._stacked_values > _MOST_STACKED:
-            self._measure_stack()
-            self.engine.query(f"DELETE FROM {_STACK}")
+    def _measure_in_turn(self, series: Sequence[Series]) -> None:
+        slots = ", ".join(f"{name} {type_.sql('duckdb')}" for name, type_ in SLOTS.items())
+        self.engine.query(f"CREATE OR REPLACE TEMPORARY TABLE {_STACK} (series INTEGER, {slots}, n BIGINT)")
+        stacked: list[Series] = []
+        stacked_values = 0
+        for one in series:
+            table, values = self._count_values(one)
+            if values <= FEW_VALUES:
+                self.engine.query(
+                    f"INSERT INTO {_STACK} BY NAME SELECT {len(stacked)} AS series, * FROM {table}"
+                )
+                stacked.append(one)
+                stacked_values += values
+            else:
+                Stages(self.engine, table, one).run()
+            if stacked and (stacked_values > _MOST_STACKED or one is series[-1]):
+                self._measure_together(f"FROM {_STACK}", stacked)
+                self.engine.query(f"DELETE FROM {_STACK}")
+                stacked, stacked_values = [], 0
+        self._drop(_COUNTS, _LENGTHS, _STACK)
 
-    def _measure_stack(self) -> None:
-        if self._stacked:
-            statement = windowed.statement("duckdb", f"SELECT * FROM {_STACK}", self._stacked)
-            windowed.take(self.engine.query(statement), self._stacked)
-        self._stacked, self._stacked_values = [], 0
+    def _count_values(self, series: Series) -> tuple[str, int]:
+        """The table of a series' counts, and its rows."""
+        if series.lengths_of:  # which came just before it
+            length = render(expand(LENGTH, slots_of(series.lengths_of).__getitem__), "duckdb")
+            counts = f"SELECT {length} AS whole, CAST(sum(n) AS BIGINT) AS n FROM {_COUNTS} GROUP BY 1"
+            return _LENGTHS, self._create(_LENGTHS, counts)
+        counts = f"SELECT *, count(*) AS n FROM ({self.select({series.slot: series.value})}) GROUP BY 1"
+        return _COUNTS, self._create(_COUNTS, counts)
+
+    def _measure_together(self, counts: str, series: Sequence[Series]) -> None:
+        windowed.take(self.engine.query(windowed.statement("duckdb", counts, series)), series)
 
     def _create(self, table: str, select: str) -> int:
         self._drop(table)  # first, or both would be in memory
@@ -152,7 +151,8 @@ class LocalPlan(Plan):
         self.engine.query("; ".join(f"DROP TABLE IF EXISTS {table}" for table in tables))
 
 
-def _z_score(column: Expr, measured: Measured) -> Expr:
+def _scaled(column: Expr, measured: Measured, centre: float, shift: float) -> Expr:
+    """In deviations from a point."""
     if measured.is_whole:
         x = sql(
             "CAST(CAST(x AS bigint) - origin AS double)",
@@ -162,5 +162,9 @@ def _z_score(column: Expr, measured: Measured) -> Expr:
     else:
         x = as_double(column)
         x = sql("IF(is_finite(x), x)", x=x) if measured.special.keys() - {"null"} else x
-    figures = {name: constant(measured[name], DOUBLE) for name in ("centre", "shift", "deviation")}
-    return sql("(x - centre - shift) / deviation", x=x, **figures)
+    figures = {"centre": centre, "shift": shift, "deviation": measured["deviation"]}
+    return sql(
+        "(x - centre - shift) / deviation",
+        x=x,
+        **{key: constant(figure, DOUBLE) for key, figure in figures.items()},
+    )

@@ -5,7 +5,7 @@ The first two are split, by columns, only where they would pass Athena's limits.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from ...sql.athena_rules import MAX_STATEMENT_BYTES
 from ...sql.expression import Expr, Raw, render, sql
@@ -14,12 +14,10 @@ from ..measures import SLOTS
 from ..measured import Measured
 from ..series import Series
 from . import windowed
-from .base import AcrossColumns, Plan, Signature
+from .base import AcrossColumns, Item, Plan, Signature, parts
 
 if TYPE_CHECKING:
     from ...entities.detection import Detector
-
-Item = TypeVar("Item")
 
 _MOST_SERIES = 250  # Athena takes 254 items in an array
 
@@ -71,7 +69,7 @@ class RemotePlan(Plan):
         if len(numbers) < 2:
             text = f"SELECT {totals}\nFROM (SELECT {copy} AS copy FROM {source})"
         else:  # as rows, since the pairs of a thousand columns do not fit into a statement
-            arrays = " || ".join(f"ARRAY[{', '.join(part)}]" for part in _parts(list(numbers), _MOST_SERIES))
+            arrays = " || ".join(f"ARRAY[{', '.join(part)}]" for part in parts(list(numbers), _MOST_SERIES))
             text = (
                 f"SELECT {totals}, i - 1, j - 1, corr(x, y)\n"
                 f"FROM (SELECT {copy} AS copy, {arrays} AS numbers FROM {source})\n"
@@ -84,12 +82,7 @@ class RemotePlan(Plan):
         return AcrossColumns(rows, duplicates if keys else None, correlations)
 
     def _counts(self, values: Sequence[Expr], slots: Schema) -> str:
-        """The value counts of all the series, each value in the slot of its type."""
-        source = self.select({f"s{index}": value for index, value in enumerate(values)})
-        arrays = []
-        for type_ in slots.values():
-            items = (f"s{index}" if value.type == type_ else "NULL" for index, value in enumerate(values))
-            arrays.append(f"CAST(ARRAY[{', '.join(items)}] AS ARRAY({type_.sql('athena')}))")
+        source, arrays = self.stacked(values, slots)
         names = ", ".join(slots)
         return (
             f"SELECT place - 1 AS series, {names}, count(*) AS n\nFROM ({source}) AS source\n"
@@ -102,10 +95,10 @@ def _batches(
     columns: Sequence[Item], statement: Callable[[Sequence[Item]], str]
 ) -> Iterator[tuple[Sequence[Item], str]]:
     """Columns, which make up to two series each, in parts whose statements fit."""
-    for part in _parts(columns, _MOST_SERIES // 2):
+    for part in parts(columns, _MOST_SERIES // 2):
         text = statement(part)
         if len(part) > 1 and len(text.encode()) > MAX_STATEMENT_BYTES:
-            for half in _parts(part, (len(part) + 1) // 2):
+            for half in parts(part, (len(part) + 1) // 2):
                 yield from _batches(half, statement)
         else:
             yield part, text
@@ -113,8 +106,4 @@ def _batches(
 
 def _as_row(names: list[str]) -> str:
     """Keys in groups, as Trino cannot compile a comparison of hundreds at once."""
-    return ", ".join(names if len(names) <= 50 else (f"ROW({', '.join(part)})" for part in _parts(names, 50)))
-
-
-def _parts(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
+    return ", ".join(names if len(names) <= 50 else (f"ROW({', '.join(part)})" for part in parts(names, 50)))

@@ -14,6 +14,7 @@ from ..measures import (
     MEASURES,
     SETTINGS,
     SLOTS,
+    SPECIAL,
     Constant,
     Formula,
     Listing,
@@ -37,6 +38,9 @@ class Stages:
         self.known |= slots_of(series)
 
     def run(self) -> None:
+        special = self._spell(SPECIAL)
+        removed = self.ask(f"DELETE FROM {self.table} WHERE {special} IS NOT NULL RETURNING {special}, n")
+        self.series.measured.special.update(dict(removed))
         waiting = list(self.series.needs)
         while waiting:
             ready = {name: MEASURES[name] for name in waiting if inputs(name) <= self.known.keys()}

@@ -39,7 +39,7 @@ def take(result: Result, series: Sequence[Series]) -> None:
             continue
         for name in one.needs:
             match MEASURES[name]:
-                case Total() | Constant():
+                case Total() | Constant() if row["is_first"]:
                     measures[name] = row[name]
                 case Tally():
                     measures.setdefault(name, {})[row[f"{name}_key"]] = row[name]
@@ -64,16 +64,19 @@ def statement(dialect: Dialect, counts: str, series: Sequence[Series]) -> str:
     steps: dict[int, list[str]] = defaultdict(list)
     steps[0].append(f"{spell(SPECIAL)} AS special")
     levels: dict[str, int] = {}
-    shown, kept = ["series", "special", *SLOTS, "n"], ["special IS NOT NULL", "is_first"]
-    steps[1].append(f"row_number() OVER ({_SERIES}) = 1 AS is_first")
-    for name in with_inputs(need for one in series for need in one.needs):
+    shown, kept = ["series", "special", "is_first", *SLOTS, "n"], ["special IS NOT NULL", "is_first"]
+    last = [f"row_number() OVER ({_SERIES}) = 1 AS is_first"]
+    names = with_inputs(need for one in series for need in one.needs)
+    rested_on = {used for name in names for used in inputs(name)}
+    for name in names:
         levels[name] = 1 + max((levels[used] for used in inputs(name)), default=0)
         added = steps[levels[name]]
         is_wanted = _per_series([name in one.needs for one in series], None, dialect)
         match measure := MEASURES[name]:
             case Formula(value) | Total(value):
                 known[name] = column(name, expand(value, known.__getitem__).type)
-                added.append(f'{spell(value, _SERIES)} AS "{name}"')
+                # Each sort moves whole rows, so what no other measure needs is added after them.
+                (added if name in rested_on else last).append(f'{spell(value, _SERIES)} AS "{name}"')
             case Running(key):
                 known[name] = column(name, BIGINT)
                 order = f"ORDER BY {spell(key)}, whole ROWS UNBOUNDED PRECEDING"
@@ -95,11 +98,12 @@ def statement(dialect: Dialect, counts: str, series: Sequence[Series]) -> str:
                 kept.append(f'"{name}" IS NOT NULL')
         if isinstance(measure, Total | Constant | Tally | Listing):
             shown.append(f'"{name}"')
-    parts = [f"step_0 AS (\n  SELECT *, {steps.pop(0)[0]}\n  FROM ({counts}) AS counts\n)"]
-    for level in sorted(steps):
-        columns = ",\n    ".join(steps[level])
-        parts.append(f"step_{level} AS (\n  SELECT *,\n    {columns}\n  FROM step_{level - 1}\n)")
-    return f"WITH {', '.join(parts)}\nSELECT {', '.join(shown)}\nFROM step_{max(steps)}\nWHERE {' OR '.join(kept)}"
+    chain, source = [], f"({counts}) AS counts"
+    for number, added in enumerate(filter(None, [*(steps[level] for level in sorted(steps)), last]), 1):
+        columns = ",\n    ".join(added)
+        chain.append(f"step_{number} AS (\n  SELECT *,\n    {columns}\n  FROM {source}\n)")
+        source = f"step_{number}"
+    return f"WITH {', '.join(chain)}\nSELECT {', '.join(shown)}\nFROM {source}\nWHERE {' OR '.join(kept)}"
 
 
 def _per_series(values: Sequence[Any], setting: str | None, dialect: Dialect) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from ...rules.model import comparisons_in
 from ..measured import INFINITIES
 from ..result import ColumnProfile, Profile
 from .wording import cell, count, figure, percent
@@ -54,9 +55,10 @@ def topics(profile: Profile) -> list[Topic]:
 
 def _failed_rules(profile: Profile) -> Iterator[Note]:
     for result in profile.validation.results() if profile.validation else ():
+        named = dict.fromkeys(test.subject.column for test in comparisons_in(result.rule.check))
         for outcome in result.outcomes:
             if not outcome.passed:
-                columns = () if outcome.column is None else (outcome.column,)
+                columns = tuple(filter(None, [outcome.column] if outcome.column else named))
                 yield Note(columns, f"{result.rule.name}: {outcome.finding}")
 
 

@@ -1,0 +1,84 @@
+import json
+
+import pytest
+from profile_support import profile_of, profile_on
+
+from sqlgen.profiling.reports import FORMATS, render
+
+CARDS = [
+    4111111111111111,
+    4012888888881881,
+    5555555555554444,
+    5105105105105100,
+    4242424242424242,
+    4111111111111111,
+]
+TABLE = {
+    "contact": [f"secret{index}@example.com" for index in range(5)] + [""],
+    "card": CARDS,
+    "visits": [1, 2, 3, 5, 8, 13],
+    "total": [9.5, 3.25, 1.0, 7.5, 2.0, None],
+}
+RULES = {
+    "Name": "cards",
+    "Rules": [
+        {
+            "Name": "top",
+            "CheckExpression": "AGG(:c, MAX) < :v",
+            "SubstitutionMap": {":c": "`card`", ":v": "5"},
+        }
+    ],
+}
+
+
+def detecting(*allowed):
+    listed = {"AllowedStatistics": [{"Statistics": list(allowed)}]} if allowed else {}
+    return {"EntityDetectorConfiguration": {"EntityTypes": ["USA_ALL"], **listed}}
+
+
+@pytest.mark.parametrize("allowed", [(), ("MISSING_VALUES_COUNT", "DISTINCT_VALUES_COUNT", "KURTOSIS")])
+@pytest.mark.parametrize("form", ["to_databrew", "to_dataplex"])
+def test_no_form_of_output_shows_personal_data(allowed, form):
+    earlier = getattr(
+        profile_of(TABLE | {"card": CARDS[:1] * 6, "contact": ["secret@example.com"] * 6}), form
+    )()
+    profile = profile_of(TABLE, detecting(*allowed), rules=RULES, compare=earlier)
+    assert not profile.passed
+    for text in (*(render(profile, format_) for format_ in FORMATS), repr(profile), *profile.failures):
+        digits = text.replace(",", "").replace(".", "")
+        assert [
+            leak for leak in ("secret", *(str(card)[:9] for card in CARDS), "555555555556") if leak in digits
+        ] == []
+    contact, card, visits, _ = profile.to_databrew()["columns"]
+    assert contact["entity"] == {"entityTypes": ["EMAIL"], "rowsCount": 5}
+    assert visits["entity"] == {} and list(visits["correlations"]) == ["visits", "total"]
+    figures = {"distinctValuesCount", "missingValuesCount", "kurtosis"} if allowed else set()
+    assert card.keys() == {"name", "type", "columnConfigurationOverride", "entity", *figures}
+    assert len(json.loads(render(profile, "dataplex"))["profile"]["fields"][1]["profile"]) == 2 * bool(
+        allowed
+    )
+
+
+def test_allowed_statistics_are_given():
+    profile = profile_of(TABLE, detecting("MAX", "CORRELATION"))
+    assert profile.column("card").figures == {"max": max(CARDS)}
+    assert "card" in profile.column("visits").correlations
+    assert profile.to_dataplex()["profile"]["fields"][1]["profile"] == {
+        "integerProfile": {"max": str(max(CARDS))}
+    }
+
+
+def test_both_engines_find_the_same(engine):
+    types = {"contact": "varchar", "card": "bigint", "visits": "integer", "total": "double"}
+    table = {name: (types[name], values) for name, values in TABLE.items()}
+    table["nested"] = ("array(varchar)", [[text] for text in TABLE["contact"]])
+    config = detecting() | {
+        "ColumnStatisticsConfigurations": [{"Statistics": {"IncludedStatistics": ["MIN"]}}]
+    }
+    assert [(*column.entity, column.figures) for column in profile_on(engine, table, config).columns] == [
+        (["EMAIL"], 5, {}),
+        (["CREDIT_CARD"], 6, {}),
+        ([], 0, {"min": 1}),
+        ([], 0, {"min": 1.0}),
+        (["EMAIL"], 5, {}),
+    ]
