@@ -254,11 +254,12 @@ class Front:
                 raise Failure("mismatched input: this statement is read as Hive DDL")
             sql = sql.replace("`", '"').replace("CREATE DATABASE", "CREATE SCHEMA")
         elif found := re.fullmatch(r"(?s)UNLOAD \((.*)\) TO '([^']*)' WITH .*", sql):
+            file = self._leave_file(found[2], query)  # which a failure leaves behind
             rows = self._cursor(cursor.connection.catalog, text=False).execute(found[1])
             names = [column.name for column in rows.description]
             table = pyarrow.Table.from_pylist([dict(zip(names, row, strict=True)) for row in rows.fetchall()])
             pyarrow.parquet.write_table(table, data := io.BytesIO())
-            self._leave_file(found[2], query, data.getvalue())
+            self.s3.put_object(**file, Body=data.getvalue())
             query.written = len(table)
             return
         elif sql.startswith("CREATE TABLE"):
@@ -287,11 +288,12 @@ class Front:
         elif rows:
             query.written = rows[0][0]
 
-    def _leave_file(self, folder, query, content=b""):
+    def _leave_file(self, folder, query):
         bucket, _, prefix = folder.removeprefix("s3://").partition("/")
         if self.s3.list_objects_v2(Bucket=bucket, Prefix=prefix)["KeyCount"]:
             raise Failure(f"HIVE_PATH_ALREADY_EXISTS: {folder}")
-        self.s3.put_object(Bucket=bucket, Key=prefix + query.id, Body=content)
+        self.s3.put_object(Bucket=bucket, Key=prefix + query.id, Body=b"")
+        return {"Bucket": bucket, "Key": prefix + query.id}
 
     def _cursor(self, catalog, text=True):
         return dbapi.connect(

@@ -39,5 +39,6 @@ def _workers(engine: RemoteEngine, jobs: int) -> Iterator[ThreadPoolExecutor]:
     try:
         yield pool
     finally:
+        pool.shutdown(wait=False, cancel_futures=True)
         with engine.interrupted():
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown()

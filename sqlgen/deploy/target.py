@@ -59,7 +59,7 @@ class Target:
             is_picked = name == MAIN_INPUT and view.cleaning is not None
             changes = column_changes(given.rows.schema, found.schema)
             if changes := [c for c in changes if not (is_picked and c.old is None)]:
-                listed = "; ".join(change.as_surprise() for change in changes)
+                listed = "; ".join(sorted(change.as_surprise() for change in changes))
                 problems.append(
                     Problem(f"{given.table} is not as {view.name} assumes: {listed}", where, hint)
                 )

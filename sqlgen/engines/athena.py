@@ -28,6 +28,7 @@ MOST_STATEMENT_BYTES = 262_144
 _DOLLARS_PER_MB, _LEAST_BILLED_MB = 5 / 1024**2, 10
 _MOST_RUNS = 10
 _FIRST_POLL, _SLOWEST_POLL = 0.05, 2.0
+_CANCEL_SECONDS = 10
 _WRITES_FILES = re.compile(r"(?i)\s*(CREATE\s+TABLE|INSERT|UNLOAD|MERGE|UPDATE|DELETE)\b")
 
 Execution = dict[str, Any]
@@ -139,7 +140,7 @@ class Athena(RemoteEngine):
 
         try:
             run = self._run(f"CREATE TABLE {table.sql} {with_clause(properties)} AS {select}", note_folder)
-        except QueryFailed:
+        except (QueryFailed, KeyboardInterrupt):
             if not self.entry(table):
                 self._remove_files(table)
             raise
@@ -156,7 +157,13 @@ class Athena(RemoteEngine):
                 "this folder is not empty", where=folder, hint="Name a new one: nothing is overwritten."
             )
         properties = with_clause({"format": "PARQUET", "partitioned_by": partition_by})
-        return self._written(self._run(f"UNLOAD (\n{select}\n) TO {quote_text(folder)} {properties}"))
+        try:
+            run = self._run(f"UNLOAD (\n{select}\n) TO {quote_text(folder)} {properties}")
+        except (QueryFailed, KeyboardInterrupt) as error:
+            if "ALREADY_EXISTS" not in str(error):  # then the files are someone else's
+                self._s3.delete(self._s3.list(folder))
+            raise
+        return self._written(run)
 
     def close(self) -> None:
         self._api.client.close()
@@ -200,25 +207,29 @@ class Athena(RemoteEngine):
 
     def _wait_for(self, query_id: str) -> Execution:
         """Cancels the query if the wait ends in any other way: Ctrl-C, the time-out or a lost connection."""
-        run: Execution = {}
-        deadline, wait = time.monotonic() + self.timeout, _FIRST_POLL
         try:
-            while True:
-                self._pause(wait)
-                run = self._api.call("get_query_execution", QueryExecutionId=query_id)["QueryExecution"]
-                if run["Status"]["State"] not in ("QUEUED", "RUNNING"):  # it may go back and forth
-                    return run
-                if time.monotonic() > deadline:
-                    raise self._timed_out()
-                wait = min(1.3 * wait, _SLOWEST_POLL)
+            if run := self._poll(query_id, self.timeout, self._pause):
+                return run
+            raise self._timed_out()
         except BaseException:
             try:
                 self._api.call("stop_query_execution", pause=time.sleep, QueryExecutionId=query_id)
+                self._poll(query_id, _CANCEL_SECONDS, time.sleep)  # until it has stopped writing files
             except SqlgenError:
                 log.warning("Could not cancel query %s; stop it in the Athena console.", query_id)
             raise
-        finally:
-            self._bill(run)
+
+    def _poll(self, query_id: str, seconds: float, pause: Callable[[float], None]) -> Execution | None:
+        deadline, wait = time.monotonic() + seconds, _FIRST_POLL
+        while time.monotonic() < deadline:
+            pause(wait)
+            reply = self._api.call("get_query_execution", pause=pause, QueryExecutionId=query_id)
+            run: Execution = reply["QueryExecution"]
+            if run["Status"]["State"] not in ("QUEUED", "RUNNING"):  # it may go back and forth
+                self._bill(run)
+                return run
+            wait = min(1.3 * wait, _SLOWEST_POLL)
+        return None
 
     def _bill(self, run: Execution) -> None:
         """By the list price. Statements that read nothing, and failed ones, are free."""

@@ -1,6 +1,7 @@
 """What Athena and Trino have in common."""
 
 import threading
+import time
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -61,6 +62,7 @@ class RemoteEngine(Engine):
         self.usage = Usage()
         self._lock = threading.Lock()
         self._interrupted = threading.Event()
+        self._unwinding: set[int] = set()
         self._databases: set[str] = set()
 
     @abstractmethod
@@ -126,7 +128,11 @@ class RemoteEngine(Engine):
 
     @contextmanager
     def interrupted(self) -> Iterator[None]:
-        """Within this block, other threads cancel their statements and raise KeyboardInterrupt."""
+        """Within this block, other threads cancel their statements and raise KeyboardInterrupt.
+
+        Each does so once, as with Ctrl-C, so that it can still drop its scratch tables.
+        """
+        self._unwinding.clear()
         self._interrupted.set()
         try:
             yield
@@ -135,7 +141,10 @@ class RemoteEngine(Engine):
 
     def _pause(self, seconds: float) -> None:
         if self._interrupted.wait(seconds):
-            raise KeyboardInterrupt
+            if threading.get_ident() not in self._unwinding:
+                self._unwinding.add(threading.get_ident())
+                raise KeyboardInterrupt
+            time.sleep(seconds)
 
     def _count(self, scanned: int, dollars: float = 0) -> None:
         with self._lock:

@@ -96,7 +96,7 @@ def test_checks_are_bounded_unless_full(project, cli, trino):
     # Its one row needs all the rows of `big`, so a LIMIT on the view itself would bound nothing.
     aggregate = {"sourceColumnName": "id", "targetColumnName": "top", "functionName": "MAX"}
     totals = {
-        "groupByColumns": '["id"]',
+        "sourceColumns": '["id"]',
         "groupByAggFunctionOptions": json.dumps([{**aggregate, "targetColumnDataType": "int"}]),
         "useNewDataFrame": "true",
     }

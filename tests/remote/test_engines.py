@@ -2,6 +2,7 @@
 
 import _thread
 import logging
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
@@ -113,6 +114,28 @@ def test_scratch_tables_leave_nothing_in_any_workgroup(front, bucket, db, trino,
         pass
     assert not list(bucket.objects.all())
     assert trino.query(f"SHOW TABLES FROM {db}").rows == []
+
+
+def test_a_failed_unload_leaves_no_file(front, bucket):
+    with pytest.raises(DataError, match="Division by zero"):
+        Athena().unload("SELECT 1 / 0 AS n", "s3://lake/out")
+    assert not list(bucket.objects.all())
+
+
+def test_an_interrupted_thread_still_drops_its_scratch_table(remote, trino):
+    def work():
+        with remote.scratch_table("x", "SELECT 1 AS n"):
+            stored.set()
+            while True:
+                remote.query("SELECT 1")
+
+    stored = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work)
+        assert stored.wait(120)
+        with remote.interrupted():
+            assert isinstance(future.exception(), KeyboardInterrupt)
+    assert trino.query(f"SHOW TABLES FROM {remote.scratch_database}").rows == []
 
 
 def test_managed_results_need_a_place_for_tables(front, db):

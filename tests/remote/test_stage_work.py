@@ -97,8 +97,8 @@ def test_a_local_stage_serves_alike(project, cli):
 def test_the_remote_profile_equals_the_local_one(either_project, bucket):
     project = either_project
     lines = [
-        f"{n},{['tea', 'cup', '', 'Crème brûlée'][n % 4]},{n**3 % 97 / 4 if n % 9 else ''},2024-03-{n % 28 + 1:02},"
-        f"{str(n % 3 == 0).lower()},user{n % 50}@example.com"
+        f"{n},{['tea', 'cup', '', 'Crème brûlée'][n % 4]},{n**3 % 97 / 4 if n % 9 else ''},"
+        f"2024-03-{n % 28 + 1:02},{str(n % 3 == 0).lower()},user{n % 50}@example.com"
         for n in [*range(120), 7, 7]
     ]
     table = sales(project, "\n".join(["id,item,price,day,paid,email", *lines]))
