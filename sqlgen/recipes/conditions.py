@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from ..documents import parse_json
+from ..entities.advanced_types import is_advanced_type, is_valid
 from ..errors import SpecError, suggest
 from ..sql.expression import Expr, Literal, literal, sql
 from ..sql.types import BOOLEAN, TIMESTAMP, VARCHAR
@@ -49,7 +50,10 @@ def condition_test(step: Step, condition: Condition) -> Expr:
     if name == "IS_INVALID" and value.strip().lower() == "string":  # real recipes fill missing text under it
         return is_missing(cell)
     if name in _WITHOUT_VALUE:
-        invalid = step.is_invalid(cell, type_named(value) if value else cell.type)
+        if is_advanced_type(value):
+            invalid = sql("NOT (a OR b)", a=is_missing(cell), b=is_valid(value, cell))
+        else:
+            invalid = step.is_invalid(cell, type_named(value) if value else cell.type)
         return invalid if name == "IS_INVALID" else sql("NOT (a OR b)", a=is_missing(cell), b=invalid)
     cell = cell if cell.type.is_number or cell.type.is_temporal or cell.type == BOOLEAN else as_text(cell)
     if name in _NEGATIONS:

@@ -1,0 +1,131 @@
+"""Covering characters with a symbol."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...errors import SpecError
+from ...sql.regex import escape, escape_replacement
+from ...sql.relation import Relation
+from ..covering import ENTITY_FILTER, list_of, rewrite_all
+from ..definition import Category
+from ..parameters import COLUMNS, FLAG, TEXT, one_of, whole_number
+from ..step import Step
+
+operation = Category("pii")
+
+_KEPT = {"SYMBOLS": r"\p{P}\p{S}", "WHITESPACE": r"\s\p{Z}"}
+_MOST = 10**9
+
+
+_ALPHABET = list_of(*_KEPT).optional(())
+_POSITION = whole_number(-_MOST, _MOST).optional()
+_COUNT = whole_number(1, _MOST).optional()
+
+
+def _covered(text: str) -> str:
+    return f"regexp_replace({text}, hidden, symbol)"
+
+
+def _mask(step: Step, template: str, **arguments: Any) -> Relation:
+    kept = "".join(_KEPT[name] for name in step.parameters.get("alphabet", ()))
+    hidden = f"[^{kept}]" if kept else "(?s)."
+    return rewrite_all(
+        step, template, hidden=hidden, symbol=escape_replacement(step["maskSymbol"]), **arguments
+    )
+
+
+@operation(
+    "MASK_RANGE",
+    "Covers the characters from `start` up to, and not including, `stop`. Positions count from 0, negative ones "
+    "from the end. `alphabet` lists the kinds of character to leave. The result is text.",
+    sourceColumns=COLUMNS,
+    maskSymbol=TEXT,
+    start=_POSITION,
+    stop=_POSITION,
+    maskMode=one_of("MASK_POSITION", "MASK_FIRST_N", "MASK_LAST_N").optional(),
+    firstN=_COUNT,
+    lastN=_COUNT,
+    alphabet=_ALPHABET,
+    entityTypeFilter=ENTITY_FILTER,
+)
+def mask_range(step: Step) -> Relation:
+    start, stop = _range(step)
+    if stop is not None and (stop == 0 or (start >= stop and (start < 0) == (stop < 0))):
+        raise SpecError(
+            f"from start {start} to stop {stop} there is nothing to mask", hint="stop is not included."
+        )
+    low, high = (
+        "length(x)" if end is None else str(end) if end >= 0 else f"greatest(length(x) - {-end}, 0)"
+        for end in (start, stop)
+    )
+    middle = _covered(f"substr(x, {low} + 1, {high} - {low})")
+    return _mask(step, f"substr(x, 1, {low}) || {middle} || substr(x, greatest({low}, {high}) + 1)")
+
+
+def _range(step: Step) -> tuple[int, int | None]:
+    """The console writes the range twice; the mode says which counts."""
+    mode, first, last = step["maskMode"], step["firstN"], step["lastN"]
+    has_range = step["start"] is not None or step["stop"] is not None
+    if mode is None and (first or last):
+        ranges = {(0, first)} if first else set()
+        ranges |= {(-last, None)} if last else set()
+        ranges |= {(step["start"] or 0, step["stop"])} if has_range else set()
+        if len(ranges) > 1:
+            raise SpecError("firstN, lastN, start and stop disagree", hint="Say which counts with maskMode.")
+        return ranges.pop()
+    if mode == "MASK_FIRST_N" and first:
+        return 0, first
+    if mode == "MASK_LAST_N" and last:
+        return -last, None
+    return step["start"] or 0, step["stop"]
+
+
+@operation(
+    "MASK_DELIMITER",
+    "Covers what lies between each start delimiter and the next end delimiter, or the end of the cell. Without "
+    "`startDelimiter` it covers up to the first end delimiter. A cell that lacks the delimiter is covered "
+    "whole. The delimiters stay unless `preserveDelimiters` is false.",
+    sourceColumns=COLUMNS,
+    maskSymbol=TEXT,
+    startDelimiter=TEXT.optional(""),
+    endDelimiter=TEXT.optional(""),
+    preserveDelimiters=FLAG.optional(True),
+    alphabet=_ALPHABET,
+    entityTypeFilter=ENTITY_FILTER,
+)
+def mask_delimiter(step: Step) -> Relation:
+    start, end = step["startDelimiter"], step["endDelimiter"]
+    closing = f"{escape(end)}|\\z" if end else r"\z"
+    shown: Callable[[str], str] = str if step["preserveDelimiters"] else _covered
+
+    def part(text: str, group: int) -> str:
+        return f"regexp_extract({text}, span, {group})"
+
+    def masked(text: str) -> str:
+        return f"{shown(part(text, 1))} || {_covered(part(text, 2))} || {shown(part(text, 3))}"
+
+    if not start:
+        span = rf"(?s)\A()(.*?)({closing})(.*)"
+        return _mask(step, f"{masked('x')} || {part('x', 4)}", span=span)
+    spans = f"transform(regexp_extract_all(x, span), found -> {masked('found')})"
+    template = f"IF(strpos(x, opening) > 0, _interleave(regexp_split(x, span), {spans}), {_covered('x')})"
+    return _mask(step, template, span=f"(?s)({escape(start)})(.*?)({closing})", opening=start)
+
+
+@operation(
+    "MASK_CUSTOM",
+    "Covers each occurrence of `customValue`, or each match if `regex` is true, with one symbol a character.",
+    sourceColumns=COLUMNS,
+    maskSymbol=TEXT,
+    customValue=TEXT,
+    regex=FLAG,
+    entityTypeFilter=ENTITY_FILTER,
+)
+def mask_custom(step: Step) -> Relation:
+    wanted = step["customValue"]
+    if not wanted:
+        raise SpecError("customValue is empty, so there is nothing to mask")
+    if not step["regex"]:
+        return rewrite_all(step, "replace(x, old, new)", old=wanted, new=step["maskSymbol"] * len(wanted))
+    found = f"transform(regexp_extract_all(x, wanted), found -> {_covered('found')})"
+    return _mask(step, f"_interleave(regexp_split(x, wanted), {found})", wanted=wanted)

@@ -1,0 +1,98 @@
+"""Hiding values behind random ones."""
+
+from datetime import date, datetime, time
+
+from ...errors import SpecError
+from ...sql.expression import Expr, sql
+from ...sql.relation import Relation, SortKey
+from ...sql.types import DATE
+from ..definition import Category
+from ..parameters import COLUMNS, NUMBER, Parameter, read_list
+from ..randomness import between, uniform
+from ..step import Step
+
+operation = Category("pii")
+
+
+def _read_moment(text: str, _: Relation) -> date:
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise SpecError(
+            f"{text!r} is not a date", hint="Write it like 2020-12-31 or 2020-12-31 23:59:59."
+        ) from None
+    if offset := moment.utcoffset():
+        moment -= offset
+    return moment.replace(tzinfo=None) if ":" in text else moment.date()
+
+
+_MOMENT = Parameter("date or timestamp", _read_moment)
+_GROUPS = Parameter(
+    "list of columns", lambda text, rows: [rows.name_of(str(name)) for name in read_list(text)]
+)
+
+
+@operation(
+    "REPLACE_WITH_RANDOM_BETWEEN",
+    "Overwrites every cell, missing ones too, with a random number. Whole bounds give whole numbers, both "
+    "bounds included.",
+    sourceColumns=COLUMNS,
+    lowerBound=NUMBER,
+    upperBound=NUMBER,
+)
+def random_numbers(step: Step) -> Relation:
+    low, high = step["lowerBound"], step["upperBound"]
+    return step.replace_all({name: between(step, low, high, name) for name in step["sourceColumns"]})
+
+
+@operation(
+    "REPLACE_WITH_RANDOM_DATE_BETWEEN",
+    "Overwrites every cell, missing ones too, with a random timestamp in whole seconds, both bounds included. "
+    "It gives dates in a date column, or where neither bound has a time.",
+    sourceColumns=COLUMNS,
+    startDate=_MOMENT,
+    endDate=_MOMENT,
+)
+def random_dates(step: Step) -> Relation:
+    bounds = step["startDate"], step["endDate"]
+    start, end = (b if isinstance(b, datetime) else datetime.combine(b, time()) for b in bounds)
+    if start > end:
+        raise SpecError(f"startDate {bounds[0]} is after endDate {bounds[1]}")
+
+    def drawn(name: str) -> Expr:
+        if step.rows[name].type == DATE or not any(isinstance(bound, datetime) for bound in bounds):
+            days = between(step, 0, (end.date() - start.date()).days, name)
+            return sql("date_add('day', n, start)", n=days, start=start.date())
+        seconds = between(step, 0, int((end - start).total_seconds()), name)
+        return sql("date_add('second', n, start)", n=seconds, start=start)
+
+    return step.replace_all({name: drawn(name) for name in step["sourceColumns"]})
+
+
+@operation(
+    "SHUFFLE_ROWS",
+    "Deals each column's values out again among the rows, each column by itself, and within the groups of "
+    "`groupByColumns`. With conditions, only the matching rows take part.",
+    sourceColumns=COLUMNS,
+    groupByColumns=_GROUPS.optional(()),
+)
+def shuffle_rows(step: Step) -> Relation:
+    rows = step.rows
+    if both := set(step["sourceColumns"]) & set(step["groupByColumns"]):
+        raise SpecError(f"{min(both)!r} is in groupByColumns too, so shuffling would leave it as it is")
+    groups = [rows[name] for name in step["groupByColumns"]]
+    if (test := step.condition()) is not None:
+        groups.append(sql("coalesce(test, FALSE)", test=test))
+
+    def shuffled(name: str) -> Expr:
+        # Trino would take two sort keys with the same text for one.
+        draw = sql("share + n", share=uniform(step, name), n=step["sourceColumns"].index(name))
+        place = rows.over(sql("row_number()"), partition_by=groups, order_by=[SortKey(draw)])
+        return rows.over(
+            sql("nth_value(x, n)", x=rows[name], n=place),
+            partition_by=groups,
+            order_by=rows.order,
+            frame="ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING",
+        )
+
+    return step.replace_all({name: shuffled(name) for name in step["sourceColumns"]})
