@@ -6,8 +6,9 @@ from dataclasses import replace
 from ..engines.base import Engine
 from ..errors import DataError
 from ..sql.expression import Expr, sql
-from ..sql.relation import Relation, SortKey
+from ..sql.relation import Relation
 from .step import Step
+from .summaries import ascending
 
 MOST_CATEGORIES = 500
 COMPILE_AGAIN = "Compile the recipe again, on data that has it."
@@ -20,7 +21,7 @@ def find_categories(step: Step, rows: Relation, label: Expr, by: Sequence[Expr])
         labelled = replace(rows, order=()).where(sql("x IS NOT NULL", x=label))
         ranks = {f"rank_{n}": sql("min(x)", x=x) for n, x in enumerate(by) if not x.type.children}
         found = labelled.group_by({"label": label}, ranks)
-        found = found.sort([SortKey(found[name], nulls_first=True) for name in (*ranks, "label")])
+        found = found.sort([key for name in (*ranks, "label") for key in ascending(found[name])])
         labels = [row[0] for row in engine.query(found.limit(MOST_CATEGORIES + 1).sql_for(engine)).rows]
         if len(labels) > MOST_CATEGORIES:
             raise DataError(

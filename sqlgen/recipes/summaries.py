@@ -29,6 +29,14 @@ def as_key(value: Expr) -> Expr:
     return as_text(value) if value.type.children else value
 
 
+def ascending(value: Expr) -> list[SortKey]:
+    """NULL first and NaN last, as in Spark. Trino would move NaN along with NULL."""
+    keys = [as_key(value)]
+    if value.type.is_float:
+        keys = [sql("is_nan(x)", x=value), sql("IF(NOT is_nan(x), x)", x=value)]
+    return [SortKey(key, nulls_first=True) for key in keys]
+
+
 def single(value: Expr) -> Expr:
     if value.type.children:
         raise SpecError(f"it needs single values, and the column is {value.type}", hint="Unnest it first.")
@@ -58,7 +66,7 @@ def column_statistic(rows: Relation, name: str, value: Expr, ties: str = "MIN") 
         return _column_mode(rows, finite(single(value)), ties)
     if name == "MEDIAN":
         return rows.quantile(finite(doubles(value)), 0.5)
-    number = finite(doubles(value) if name == "AVERAGE" else numbers(value))
+    number = finite({"AVERAGE": doubles, "SUM": _addends, "MAX": numbers}[name](value))
     return rows.total(sql({"AVERAGE": "avg(x)", "SUM": "sum(x)", "MAX": "max(x)"}[name], x=number))
 
 
@@ -93,6 +101,10 @@ def extreme(way: str, value: Expr, apply: Apply) -> Expr:
     )
 
 
+def _addends(value: Expr) -> Expr:
+    return doubles(value) if value.type.is_float else numbers(value)
+
+
 Summary = Callable[[Expr, Apply], Expr]
 
 
@@ -100,16 +112,25 @@ def _plain(template: str, prepare: Callable[[Expr], Expr]) -> Summary:
     return lambda value, apply: apply(sql(template, x=prepare(value)))
 
 
-# Those that need nothing but their own rows, and so also work over a sliding window.
-SLIDING: dict[str, Summary] = {
+_PLAIN: dict[str, Summary] = {
     "COUNT": _plain("count(x)", lambda value: value),
-    "SUM": _plain("sum(x)", numbers),
+    "SUM": _plain("sum(x)", _addends),
     "MEAN": _plain("avg(x)", doubles),
     "MIN": lambda value, apply: extreme("min", value, apply),
     "MAX": lambda value, apply: extreme("max", value, apply),
     "STANDARD_DEVIATION": _plain("stddev_samp(x)", doubles),
     "VARIANCE": _plain("var_samp(x)", doubles),
 }
+
+
+def sliding_summary(function: str, value: Expr, window: Apply) -> Expr:
+    if function == "MEAN":
+        number = doubles(value)
+        total, count = (window(sql(call, x=number)) for call in ("_sliding_sum(x)", "count(x)"))
+        return sql("total / nullif(n, 0)", total=total, n=count)
+    if function == "SUM" and (number := _addends(value)).type == DOUBLE:
+        return window(sql("_sliding_sum(x)", x=number))
+    return _PLAIN[function](value, window)
 
 
 @dataclass(frozen=True)
@@ -122,8 +143,8 @@ class Groups:
 
     def summary(self, function: str, value: Expr) -> Expr:
         function = _OTHER_NAMES.get(function, function)
-        if function in SLIDING:
-            return SLIDING[function](value, self.apply)
+        if function in _PLAIN:
+            return _PLAIN[function](value, self.apply)
         return _OF_GROUPS[function](self, value)
 
     def apply(self, aggregate: Expr) -> Expr:
@@ -199,4 +220,4 @@ _OTHER_NAMES = {
     "DISTINCT_COUNT": "COUNT_DISTINCT",
     "UNAGGREGATED": "COLLECT_LIST",
 }
-FUNCTION = one_of(*SLIDING, *_OF_GROUPS, *_OTHER_NAMES)
+FUNCTION = one_of(*_PLAIN, *_OF_GROUPS, *_OTHER_NAMES)

@@ -222,7 +222,7 @@ TO_STRUCTS = step("JSON_TO_STRUCTS", sourceColumns=["q"])
 def test_a_value_that_arrives_later_fails(engine, duck, discovering, known, later):
     facts = {}
     run_steps(duck, [discovering], {"q": [known], "x": [1]}, facts=facts)
-    with pytest.raises(DataError, match="new.* Compile the recipe again"):
+    with pytest.raises(DataError, match=r"new.* Compile the recipe again"):
         run_steps(engine, [discovering], {"q": [known, later], "x": [1, 2]}, facts=facts)
 
 

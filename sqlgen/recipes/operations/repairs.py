@@ -14,7 +14,7 @@ from ...sql.windows import last_known
 from ..definition import Category
 from ..parameters import COLUMN, COLUMNS, TEXT, Parameter, one_of, read_number, whole_number
 from ..step import Step
-from ..summaries import MODE_TYPE, SLIDING, column_statistic, finite, numbers, present
+from ..summaries import MODE_TYPE, column_statistic, finite, numbers, present, sliding_summary
 from ..values import TYPES, convert, in_common_type, is_missing, type_named
 
 operation = Category("data_quality")
@@ -99,7 +99,7 @@ def _rolling(function: str, gives: str) -> Remedy:
     def value(step: Step, cell: Expr) -> Expr:
         frame = f"ROWS BETWEEN {step['period']} PRECEDING AND 1 PRECEDING"
         window = partial(step.rows.over, order_by=step.rows.required_order(), frame=frame)
-        return SLIDING[function](finite(numbers(_valid_cells(step, cell))), window)
+        return sliding_summary(function, finite(numbers(_valid_cells(step, cell))), window)
 
     return Remedy(
         f"the {gives} of the valid cells in the `period` rows above, or null. Valid cells stay as they are.",

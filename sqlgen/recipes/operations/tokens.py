@@ -65,7 +65,8 @@ def _read_words(text: str, _: Relation) -> list[str]:
 def _expanded(words: Expr) -> Expr:
     text = sql("' ' || array_join(words, '  ') || ' '", words=words)
     for short, long in _CONTRACTIONS.items():
-        text = sql("regexp_replace(x, short, long)", x=text, short=short, long=long)
+        function = "regexp_replace" if "(" in short else "replace"
+        text = sql(f"{function}(x, short, long)", x=text, short=short, long=long)
     return sql("filter(split(x, ' '), word -> word <> '')", x=text)
 
 

@@ -11,7 +11,17 @@ from ...sql.windows import SO_FAR, last_known
 from ..definition import Category
 from ..parameters import COLUMN, NAME, Parameter, one_of, whole_number
 from ..step import Step
-from ..summaries import MODE_TYPE, SLIDING, as_key, doubles, finite, numbers, present, single
+from ..summaries import (
+    MODE_TYPE,
+    as_key,
+    ascending,
+    doubles,
+    finite,
+    numbers,
+    present,
+    single,
+    sliding_summary,
+)
 from .grouping import ANY_COLUMNS
 
 operation = Category("window_functions")
@@ -34,7 +44,7 @@ def _order(step: Step, default: Expr | None = None) -> list[SortKey]:
         return list(rows.required_order())
     if not rows.order and "sourceColumn" in step.parameters:
         values.append(step.column())
-    return list(rows.sort([SortKey(as_key(value), nulls_first=True) for value in values]).order)
+    return list(rows.sort([key for value in values for key in ascending(value)]).order)
 
 
 def _groups(step: Step) -> list[Expr]:
@@ -62,7 +72,7 @@ def _sorted_window(step: Step, value: Expr) -> Expr:
 
 
 def _summary(function: str, step: Step) -> Expr:
-    return SLIDING[function](step.column(), partial(_sliding, step))
+    return sliding_summary(function, step.column(), partial(_sliding, step))
 
 
 def _kth_largest(template: str, step: Step) -> Expr:
@@ -135,11 +145,11 @@ for _names, _function, _gives in (
     ("ROLLING_MAX", "MAX", f"the greatest value of the window. {_AS_NUMBERS}"),
     ("ROLLING_MIN", "MIN", f"the least value of the window. {_AS_NUMBERS}"),
     (
-        "ROLLING_STANDARD_DEVIATION ROLLING_STDEV",
+        "ROLLING_STANDARD_DEVIATION",
         "STANDARD_DEVIATION",
         "the window's sample standard deviation.",
     ),
-    ("ROLLING_VARIANCE ROLLING_VAR", "VARIANCE", "the window's sample variance."),
+    ("ROLLING_VARIANCE", "VARIANCE", "the window's sample variance."),
 ):
     _rolling(_names, _gives, partial(_summary, _function))
 for _names, _items, _gives in (
