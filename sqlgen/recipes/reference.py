@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from .definition import Operation
-from .operations import CONSOLE_ONLY, all_operations
+from .operations import ALIASES, CONSOLE_ONLY, all_operations
 from .parameters import LEFTOVER, Parameter
 
 _NOTICE = (
@@ -50,6 +50,7 @@ def _page(category: str, operations: list[Operation]) -> str:
         lines.append(f"| [{operation.name}](#{operation.name.lower()}) | yes | {athena} |")
     for operation in operations:
         lines += ["", f"## {operation.name}", "", operation.does]
+        lines += [f"It is also written {alias}." for alias, name in ALIASES.items() if name == operation.name]
         parameters = operation.parameters.items()
         if used := [
             f"| `{n}` | {_cell(p.kind)} | {_default(p)} |" for n, p in parameters if p is not LEFTOVER

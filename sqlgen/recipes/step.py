@@ -6,7 +6,7 @@ from typing import Any
 
 from ..engines.base import Engine
 from ..errors import SpecError
-from ..sql.expression import Expr, literal, sql
+from ..sql.expression import Expr, Literal, literal, sql
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR, Type
 from .context import Context
@@ -75,7 +75,8 @@ class Step:
     def remove_rows(self, unwanted: Expr) -> Relation:
         """Drop the rows for which `unwanted` and the conditions are true, and not those for which they are NULL."""
         if (test := self.condition()) is not None:
-            unwanted = sql("test AND unwanted", test=test, unwanted=unwanted)
+            is_every_row = isinstance(unwanted, Literal) and unwanted.value
+            unwanted = test if is_every_row else sql("test AND unwanted", test=test, unwanted=unwanted)
         return self.rows.where(sql("NOT coalesce(unwanted, FALSE)", unwanted=unwanted))
 
     def convert(self, value: Expr, target: Type) -> Expr:

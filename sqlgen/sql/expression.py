@@ -7,7 +7,7 @@ An expression is a shape and what fills its gaps, so composing and rendering are
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import SpecError
 from .quoting import Dialect, quote_name
@@ -54,6 +54,14 @@ class Shape:
         return self.spellings[dialect]
 
 
+class Label(NamedTuple):
+    """Where an expression was first put in a relation."""
+
+    step: str
+    column: str
+    filters: int = 0  # how many the relation had
+
+
 class Expr:
     """A value per row. An expression never changes its meaning, and is equal only to itself."""
 
@@ -63,7 +71,7 @@ class Expr:
         self.type = type_
         self.args = args
         self.is_aggregate = is_aggregate
-        self.label: tuple[str, str] | None = None  # the step and column that first held it, to name SQL after
+        self.label: Label | None = None
 
 
 class Raw(Expr):

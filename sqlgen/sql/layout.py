@@ -5,15 +5,18 @@ earlier SELECT, at the first level where their inputs exist, so that independent
 """
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
+from ..errors import SpecError
 from ..names import claim_name
-from .expression import Apply, Expr, Literal, Raw, Shape, Spelling, literal, spell_node
-from .plan import PerEngine, Position, Query, Total, Window
+from .depth import COMFORTABLE_DEPTH, MOST_DEPTH, SELECT_DEPTH, window_depth, with_filters_last
+from .expression import Apply, Expr, Label, Literal, Raw, Shape, Spelling, literal, spell_node
+from .plan import PerEngine, Position, Query, Total, Window, inputs_first
 from .quoting import Dialect, quote_name
 from .terms import Binding, hole
 from .types import UNKNOWN, VARCHAR
@@ -21,39 +24,50 @@ from .types import UNKNOWN, VARCHAR
 Fetch = Callable[[str], Sequence[Any]]  # runs a query of one row
 
 _LONGEST_REPEATED = 48
+_LONGEST_REPEATED_IF_SQUEEZED = 400
 _DEEPEST_INLINE = 12
 # Each total reads the rows again. A few such reads beat keeping all the rows, but they multiply.
 _MOST_REREADS = 3
 _MOST_FETCHES = 12
+# DuckDB moves a filter down by pasting in the expressions that it names, so a chain of steps that each use
+# their input twice doubles it with every step. It stops at a volatile expression; this one changes nothing.
+_MOST_COPIES = 32
+_FENCE = "coalesce({}, CASE WHEN random() < 0 THEN NULL END)"
 
 _SAME = Spelling.of(hole(0, UNKNOWN).athena)
 _ALIAS = Shape({"athena": _SAME, "duckdb": _SAME}, Binding.ANY)
 
 
 def render_query(query: Query, dialect: Dialect, fetch: Fetch | None = None) -> str:
-    statement = _Statement(dialect, fetch)
-    *earlier, _ = _inputs_first(query)
-    for part in earlier:
-        statement.names[part] = statement.add(part.name, _Levels(part, statement).select())
-    last = _Levels(query, statement).select()
-    return statement.with_clause() + "\n".join(last)
+    text, depth = _render(query, _Statement(dialect, fetch))
+    if dialect == "athena" and depth > COMFORTABLE_DEPTH:
+        squeezed, squeezed_depth = _render(query, _Statement(dialect, fetch, is_squeezed=True))
+        if squeezed_depth < depth:
+            text, depth = squeezed, squeezed_depth
+        if depth > MOST_DEPTH:
+            raise SpecError(
+                f"the steps build on one another too deeply for Athena's planner: {depth / MOST_DEPTH:.0%} of its limit",
+                hint="Split them in two, and store the first part's result as a table. DuckDB runs them as they are.",
+            )
+    return text
 
 
-def _inputs_first(query: Query) -> list[Query]:
-    ordered: dict[Query, None] = {}
-    pending = [query]
-    while pending:
-        if waiting := [part for part in pending[-1].source.inputs if part not in ordered]:
-            pending += reversed(waiting)
-        else:
-            ordered[pending.pop()] = None
-    return list(ordered)
+def _render(query: Query, statement: "_Statement") -> tuple[str, int]:
+    depths: dict[Query, int] = {}
+    for part in inputs_first([query], lambda part: part.source.inputs):
+        levels = _Levels(with_filters_last(part) if statement.is_squeezed else part, statement)
+        lines = levels.select()
+        depths[part] = levels.depth + max((depths[below] for below in part.source.inputs), default=0)
+        if part is not query:
+            statement.names[part] = statement.add(part.name, lines)
+    return statement.with_clause() + "\n".join(lines), depths[query]
 
 
 @dataclass
 class _Statement:
     dialect: Dialect
     fetch: Fetch | None
+    is_squeezed: bool = False  # into as few SELECTs as may be, though it reads less well
     parts: list[tuple[str, list[str]]] = field(default_factory=list)
     names: dict[Query, str] = field(default_factory=dict)
     taken: set[str] = field(default_factory=set)
@@ -75,17 +89,19 @@ class _Statement:
 
 class _Node:
     __slots__ = (
-        "args", "depth", "expr", "filters", "has_window", "is_delicate", "is_sealed", "is_volatile", "label",
-        "level", "name", "read_after", "size", "total_level", "uses",
+        "args", "copies", "depth", "expr", "filters", "has_window", "is_delicate", "is_sealed", "is_volatile", "label",
+        "level", "name", "read_after", "read_first", "size", "total_level", "uses",
     )  # fmt: skip
 
-    def __init__(self, expr: Expr, label: tuple[str, str]) -> None:
+    def __init__(self, expr: Expr, label: Label) -> None:
         self.expr = expr
         self.label = expr.label or label
         self.args: list[_Node] = []
         self.uses = 0
+        self.copies = 0  # of source columns, were it written out in full
         self.filters = 0  # how many filters its windows come after
         self.read_after = 0  # the same, for the last node that uses it
+        self.read_first = sys.maxsize  # and for the first
         self.is_sealed = False  # used where no window or failure may stand inline
         self.level = 1  # the first SELECT that can compute it
         self.name: str | None = None  # its SQL, once an earlier SELECT or a total holds it
@@ -109,6 +125,8 @@ class _Levels:
         self.fetch: Fetch | None = None
         self.filter_level = 1
         self.window_level = 0
+        self.longest_repeated = _LONGEST_REPEATED_IF_SQUEEZED if statement.is_squeezed else _LONGEST_REPEATED
+        self.depth = SELECT_DEPTH  # in Trino's plan
 
     def select(self) -> list[str]:
         query, end = self.query, len(self.query.filters)
@@ -121,6 +139,7 @@ class _Levels:
         }
         self.fetch = self._fetch_if_worthwhile()
         keys = [] if self._keeps_scan_order() else self._sort_keys(outputs)
+        self._hold_back_failures()
         self._assign_levels(filters)
 
         needed = [*outputs.values(), *(key for key, _ in keys if isinstance(key, _Node))]
@@ -130,9 +149,10 @@ class _Levels:
         )
         for level in range(1, last):
             rows = self._rows(level, source)
-            columns = [f"{self._inline(node)[0]} AS {node.name}" for node in self.named[level]]
+            columns = [f"{self._definition(node)} AS {node.name}" for node in self.named[level]]
             if columns or len(rows) > 1:
-                step = (self.named[level] or self.conditions[level] or self.totals[level])[0].label[0]
+                step = (self.named[level] or self.conditions[level] or self.totals[level])[0].label.step
+                self.depth += SELECT_DEPTH + bool(self.conditions[level])
                 source = self.statement.add(step, _select(["*", *columns], rows))
 
         rows = self._rows(last, source)
@@ -147,9 +167,10 @@ class _Levels:
         return _select([self._output(name, node) for name, node in outputs.items()], rows)
 
     def _root(self, expr: Expr, name: str, read_after: int, *, is_sealed: bool) -> _Node:
-        root = self._visit(expr, (self.query.name, name))
+        root = self._visit(expr, Label(self.query.name, name))
         root.uses += 1
         root.read_after = max(root.read_after, read_after)
+        root.read_first = min(root.read_first, read_after)
         root.is_sealed |= is_sealed
         return root
 
@@ -159,10 +180,10 @@ class _Levels:
             expr = expr.ways[self.dialect]
         return expr
 
-    def _visit(self, root: Expr, label: tuple[str, str]) -> _Node:
-        """Add what `root` needs to `ordered`, inputs first. A loop, since a chain is as deep as a recipe is long."""
+    def _visit(self, root: Expr, label: Label) -> _Node:
+        """Add what `root` needs to `ordered`, inputs first."""
         root, nodes = self._resolve(root), self.nodes
-        pending: list[tuple[Expr, tuple[str, str]] | _Node] = [(root, label)]
+        pending: list[tuple[Expr, Label] | _Node] = [(root, label)]
         while pending:
             item = pending.pop()
             if isinstance(item, _Node):
@@ -187,7 +208,6 @@ class _Levels:
         for arg in used:
             arg.uses += 1
             arg.is_sealed |= seals
-            arg.read_after = max(arg.read_after, node.filters)
         self.ordered.append(node)
 
     def _keeps_scan_order(self) -> bool:
@@ -213,7 +233,7 @@ class _Levels:
         return self.statement.fetch if self.statement.fetches <= _MOST_FETCHES else None
 
     def _sort_keys(self, outputs: dict[str, _Node]) -> list[tuple[_Node | str, str]]:
-        """A key is an output's name, or is given a name of its own: in ORDER BY, outputs hide their sources."""
+        """A key is an output's name, or gets a name of its own: in ORDER BY, outputs hide sources."""
         shown = {node.expr: quote_name(name) for name, node in outputs.items()}
         keys: list[tuple[_Node | str, str]] = []
         for key in self.query.order:
@@ -222,8 +242,21 @@ class _Levels:
                 keys.append((shown[value], key.direction))
             elif not isinstance(value, Literal):
                 alias = value if isinstance(value, Position) else Apply(_ALIAS, value.type, [value])
+                alias.label = Label(value.label.step if value.label else "rows", "sort_key")
                 keys.append((self._root(alias, "sort_key", 0, is_sealed=True), key.direction))
         return keys
+
+    def _hold_back_failures(self) -> None:
+        """A value that can fail must not see the rows that the filters before its step remove."""
+        for node in reversed(self.ordered):
+            first = node.filters if isinstance(node.expr, Window | Total) else node.read_first
+            for arg in node.args:
+                arg.read_first = min(arg.read_first, first)
+        for node in self.ordered:
+            own = min(node.label.filters, node.read_first) if _can_fail(node) else 0
+            node.filters = max(node.filters, own, *(arg.filters for arg in node.args))
+            for arg in node.args:
+                arg.read_after = max(arg.read_after, node.filters)
 
     def _assign_levels(self, filters: list[_Node]) -> None:
         first_window_level = 1 + any(isinstance(node.expr, Position) for node in self.ordered)
@@ -251,6 +284,7 @@ class _Levels:
             self._name(node)
         if isinstance(expr, Raw | Literal):
             node.size = len(spell_node(expr, self.dialect, _no_args)[0])
+            node.copies = isinstance(expr, Raw)
             return
         for arg in node.args:
             node.level = max(node.level, self._ready(arg))
@@ -265,12 +299,18 @@ class _Levels:
             node.size = sum(map(len, spelling.texts)) + sum(
                 node.args[i].size for i, _ in spelling.gaps if i >= 0
             )
+            node.copies = sum(self._copies(node.args[i]) for i, _ in spelling.gaps if i >= 0)
             node.is_volatile |= expr.shape.is_volatile
             node.is_delicate |= expr.shape.can_fail or node.is_volatile
+            if expr.shape.can_fail and node.filters:
+                node.level = max(node.level, self.filter_level)
             self.statement.is_volatile |= node.is_volatile
         else:
             node.level = max(node.level, self.filter_level, first_window_level)
-            node.size, node.has_window = _LONGEST_REPEATED + 1, isinstance(expr, Window)
+            node.size, node.has_window = self.longest_repeated + 1, isinstance(expr, Window)
+            if isinstance(expr, Window) and self.dialect == "athena":
+                self.depth += window_depth(expr)
+            node.copies = 1
         if isinstance(expr, Total):  # it is joined to the rows of its level, so the next total comes later
             node.level = node.total_level = max(node.level, node.total_level + 1)
         if node.has_window or isinstance(expr, Total):
@@ -285,17 +325,29 @@ class _Levels:
         return (
             isinstance(expr, Total)
             or (isinstance(expr, Apply) and expr.shape is _ALIAS)
-            or (node.uses > 1 and (node.size > _LONGEST_REPEATED or node.is_volatile))
+            or (node.uses > 1 and (node.size > self.longest_repeated or node.is_volatile))
             or node.depth >= _DEEPEST_INLINE
             or (node.is_sealed and (node.has_window or node.is_delicate))
             or (node.has_window and node.read_after > node.filters)
         )
 
     def _name(self, node: _Node) -> None:
-        stem = "row" if isinstance(node.expr, Position) else node.label[1][:40]
+        stem = "row" if isinstance(node.expr, Position) else node.label.column[:40].rstrip("_")
+        if stem.lower() in ("x", "y", "z", "v"):  # numbered, it would be hidden by a lambda's x__2
+            stem += "_value"
         name = claim_name(f"{stem}_", self.taken)
         node.name, node.size = quote_name(name), len(name)
         (self.totals if isinstance(node.expr, Total) else self.named)[node.level].append(node)
+
+    def _is_fenced(self, node: _Node) -> bool:
+        return self.dialect == "duckdb" and node.name is not None and node.copies > _MOST_COPIES
+
+    def _copies(self, node: _Node) -> int:
+        return 1 if self._is_fenced(node) else node.copies
+
+    def _definition(self, node: _Node) -> str:
+        text = self._inline(node)[0]
+        return _FENCE.format(text) if self._is_fenced(node) else text
 
     def _spell(self, node: _Node, over: str = "") -> tuple[str, int]:
         return (node.name, Binding.ATOM) if node.name else self._inline(node, over)
@@ -341,7 +393,7 @@ class _Levels:
                         "(" + spell_node(literal(value, node.expr.type), self.dialect, _no_args)[0] + ")"
                     )
             else:
-                joins.append("CROSS JOIN " + self.statement.add(nodes[0].label[0] + "_totals", lines))
+                joins.append("CROSS JOIN " + self.statement.add(nodes[0].label.step + "_totals", lines))
         self.statement.rereads += len(joins)
         return [f"FROM {source}", *joins, *where]
 
@@ -360,6 +412,10 @@ class _Levels:
                         f"{ranking}) AS {node.name}",
                     ],
                 )
+
+
+def _can_fail(node: _Node) -> bool:
+    return isinstance(node.expr, Apply) and node.expr.shape.can_fail
 
 
 def _filters_before(node: _Node) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .expression import Apply, Expr, Raw
 from .quoting import Dialect
@@ -80,6 +80,21 @@ class Query:
     group_keys: int | None = None  # how many leading columns are keys, if rows are grouped
     limit: int | None = None
     name: str = "rows"
+
+
+_Part = TypeVar("_Part")
+
+
+def inputs_first(roots: Sequence[_Part], inputs_of: Callable[[_Part], Sequence[_Part]]) -> list[_Part]:
+    """A loop, since a chain is as deep as a recipe is long."""
+    ordered: dict[_Part, None] = {}
+    pending = list(reversed(roots))
+    while pending:
+        if waiting := [part for part in inputs_of(pending[-1]) if part not in ordered]:
+            pending += reversed(waiting)
+        else:
+            ordered[pending.pop()] = None
+    return list(ordered)
 
 
 def athena_lacks(query: Query, seen: set[object]) -> str | None:

@@ -1,12 +1,13 @@
 """Rows with typed columns and, where they have one, an order. Each method returns a new relation."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..errors import SpecError
 from ..names import claim_name, find_column
-from .expression import Expr, column, literal, render, sql
+from .expression import Expr, Label, column, literal, render, sql
 from .layout import render_query
 from .plan import PerEngine, Position, Query, SortKey, Source, Total, Window, athena_lacks
 from .quoting import Dialect, TableName, quote_name
@@ -19,6 +20,8 @@ __all__ = ["Joined", "Relation", "SortKey"]
 
 Columns = Mapping[str, Expr]
 JoinKind = Literal["INNER", "LEFT", "RIGHT", "FULL"]
+
+_ALL_ROWS = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
 
 class Joined(NamedTuple):
@@ -103,7 +106,7 @@ class Relation:
             twice = next(name for name in columns if names.count(name.lower()) > 1)
             raise SpecError(f"two columns would be named {twice!r}", hint="SQL ignores the case of names.")
         for name, value in columns.items():
-            value.label = value.label or (self.step, name)
+            value.label = value.label or Label(self.step, name, len(self.filters))
         return replace(self, columns=columns)
 
     def with_columns(self, columns: Columns, *, after: str | None = None) -> "Relation":
@@ -124,7 +127,7 @@ class Relation:
         """Keep the rows for which it is true, and not those for which it is NULL."""
         if condition.type not in (BOOLEAN, UNKNOWN):
             raise SpecError(f"a filter must be true or false, not {condition.type}")
-        condition.label = condition.label or (self.step, "keep")
+        condition.label = condition.label or Label(self.step, "keep", len(self.filters))
         return replace(self, filters=(*self.filters, condition))
 
     def sort(self, keys: Sequence[SortKey]) -> "Relation":
@@ -162,6 +165,7 @@ class Relation:
         frame: str = "",
     ) -> Expr:
         """An aggregate or window function over other rows. `frame` is like `ROWS BETWEEN 2 PRECEDING AND CURRENT ROW`."""
+        frame = re.sub(r"\b0 (?:PRECEDING|FOLLOWING)", "CURRENT ROW", frame)  # less for Trino to plan
         return Window(call, partition_by, order_by, frame, len(self.filters))
 
     def row_number(self, *, partition_by: Sequence[Expr] = ()) -> Expr:
@@ -176,17 +180,16 @@ class Relation:
     def quantile(self, value: Expr, share: float) -> Expr:
         """Exact and interpolated, of the values that are not NULL."""
         number = sql("CAST(x AS double)", x=value)
-        rank = self.over(sql("row_number() - 1"), order_by=[SortKey(number)])
-        wanted = self.over(sql("(count(x) - 1) * share", x=number, share=float(share)))
+        wanted = self.over(sql("greatest(count(x) - 1, 0) * share", x=number, share=float(share)))
+        low, high = (f"nth_value(x, CAST({way}(h) AS bigint) + 1)" for way in ("floor", "ceil"))
         between = sql(
-            "max(IF(rank = floor(h), x)) + (max(IF(rank = ceil(h), x)) - max(IF(rank = floor(h), x))) * "
-            "max(h - floor(h))",
+            f"{low} + ({high} - {low}) * (h - floor(h))",
             x=number,
-            rank=rank,
             h=wanted,
         )
+        picked = self.over(between, order_by=[SortKey(number)], frame=_ALL_ROWS)
         exact = Total(sql("quantile(x, share)", x=number, share=float(share)), len(self.filters))
-        return PerEngine(number.type, athena=self.over(between), duckdb=exact)
+        return PerEngine(number.type, athena=picked, duckdb=exact)
 
     def most_frequent(self, value: Expr) -> Expr:
         """The commonest value that is not NULL; of several, the smallest."""

@@ -140,6 +140,6 @@ def test_sql_grows_in_proportion_to_the_steps():
         for step in range(steps):
             rows = rows.with_columns({"k": sql("IF(k = '', k || k, upper(k))", k=rows["k"])})
             rows = rows.where(sql("length(k) <> n", k=rows["k"], n=step + 100))
-        return len(rows.sql("athena"))
+        return len(rows.sql("duckdb"))
 
     assert size(400) < 4.5 * size(100)

@@ -10,6 +10,13 @@ from ..definition import OPERATIONS, Operation
 
 CONSOLE_ONLY = ("GET_ACTION_RESULT", "GET_STEP_DATAFRAME")
 
+# What the examples of DataBrew's reference call them.
+ALIASES = {
+    "NORMALIZATION": "SCALE",
+    "ROLLING_STDEV": "ROLLING_STANDARD_DEVIATION",
+    "ROLLING_VAR": "ROLLING_VARIANCE",
+}
+
 # Names that articles about DataBrew use, and DataBrew does not have.
 _MEANT = {
     "DROP_NULLS REMOVE_NULLS DROP_MISSING DELETE_MISSING": "REMOVE_MISSING",
@@ -34,6 +41,7 @@ def all_operations() -> Mapping[str, Operation]:
 
 def find_operation(written: str) -> Operation:
     operations, name = all_operations(), written.strip().upper()
+    name = ALIASES.get(name, name)
     if name in operations:
         return operations[name]
     if name in CONSOLE_ONLY:

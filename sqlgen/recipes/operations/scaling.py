@@ -53,6 +53,17 @@ def skewness(step: Step) -> Relation:
     return step.add(unskewed(step, doubles(step.column())))
 
 
+@operation(
+    "SCALE",
+    "Adds the numbers rescaled: MIN_MAX to 0..1, SCALE_BETWEEN to `lowerBound`..`upperBound` (names of"
+    " our choosing), MEAN_NORMALIZATION as the distance from the mean over the range, and Z_SCORE by"
+    " the sample standard deviation. A constant column gives null.",
+    sourceColumn=COLUMN,
+    strategy=one_of("MIN_MAX", "SCALE_BETWEEN", "MEAN_NORMALIZATION", "Z_SCORE"),
+    lowerBound=NUMBER.optional(),
+    upperBound=NUMBER.optional(),
+    targetColumn=NAME,
+)
 def scale(step: Step) -> Relation:
     rows, number, strategy = step.rows, doubles(step.column()), step["strategy"]
     bounds = step["lowerBound"], step["upperBound"]
@@ -68,20 +79,6 @@ def scale(step: Step) -> Relation:
     if strategy == "SCALE_BETWEEN":
         share = sql("a + x * (b - a)", x=share, a=float(bounds[0]), b=float(bounds[1]))
     return step.add(share)
-
-
-for _name in ("SCALE", "NORMALIZATION"):
-    operation(
-        _name,
-        "Adds the numbers rescaled: MIN_MAX to 0..1, SCALE_BETWEEN to `lowerBound`..`upperBound` (names of"
-        " our choosing), MEAN_NORMALIZATION as the distance from the mean over the range, and Z_SCORE by"
-        " the sample standard deviation. A constant column gives null.",
-        sourceColumn=COLUMN,
-        strategy=one_of("MIN_MAX", "SCALE_BETWEEN", "MEAN_NORMALIZATION", "Z_SCORE"),
-        lowerBound=NUMBER.optional(),
-        upperBound=NUMBER.optional(),
-        targetColumn=NAME,
-    )(scale)
 
 
 @operation(
