@@ -16,7 +16,7 @@ from .reports.wording import cell, figure, percent
 from .result import Profile
 
 # As shares of all rows.
-NOTABLE_MISSING = 0.001
+NOTABLE_MISSING = 0.01
 NOTABLE_SHIFT = 0.05
 _SHOWN_SHIFTS = 3
 _QUANTILES = {

@@ -79,11 +79,17 @@ def _buckets(edges: list[Any], tally: Mapping[int | None, int]) -> list[Figures]
 def _value_distribution(series: Measured) -> list[Figures]:
     low, high, bins = series.low, series.high, int(series.settings["bins"])
     if not series.varies:
-        return [{"bucket": [float(low)] * 2, "count": series.size}] if series.size else []
+        only = series.shown(low)
+        return (
+            [{"bucket": [float(only) if isinstance(only, int) else only] * 2, "count": series.size}]
+            if series.size
+            else []
+        )
     if series.is_whole:
         width, wider = divmod(high - low, bins)
         steps = (index * width + max(0, index - bins + wider) for index in range(bins))
-        return _buckets([low + step for step in (steps if width else range(wider + 1))], series["whole_bins"])
+        edges = [series.shown(low + step) for step in (steps if width else range(wider + 1))]
+        return _buckets(edges, series["whole_bins"])
     step = (high - low) / bins
     return (
         _buckets([low + index * step for index in range(bins)], series["num_bins"]) if step < math.inf else []

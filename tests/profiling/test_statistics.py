@@ -106,6 +106,7 @@ def test_other_types(engine):
     profile = profile_on(engine, OTHER_TYPES)
     figures = {column.name: column.figures for column in profile.columns}
     assert (figures["day"]["min"], figures["day"]["max"]) == ("1900-01-01", "2024-02-29")
+    assert figures["day"]["valueDistribution"][0]["bucket"] == ["1900-01-01", "1906-03-18"]
     assert figures["day"]["mostCommonValues"][0] == {"value": "2024-02-29", "count": 2}
     assert (figures["moment"]["min"], figures["moment"]["max"]) == (
         "1969-12-31 00:00:00",

@@ -95,7 +95,7 @@ class LocalPlan(Plan):
 
     def _duplicates(self, names: Sequence[str], distinct: Mapping[str, int]) -> int:
         """Only the rows that agree in the most distinct columns are compared in full."""
-        if not self._count or self._count in distinct.values():
+        if self._count < 2 or self._count in distinct.values():
             return 0
         telling: list[str] = []
         for name in sorted(names, key=lambda name: -distinct.get(name, 1)):

@@ -37,7 +37,7 @@ def topics(profile: Profile) -> list[Topic]:
     ]
     repeats = profile.duplicate_rows
     repeated = (
-        [Note((), f"{count(repeats, 'row')} ({percent(repeats / rows)}) already seen")] if repeats else []
+        [Note((), f"{count(repeats, 'row')} ({percent(repeats / rows)}) repeat another")] if repeats else []
     )
     found = [
         Topic("Failed rules", "failed rule", True, list(_failed_rules(profile))),

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,10 +9,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..result import ColumnProfile, Profile
 from .attention import Topic, topics
+from .charts import Chart, chart
 from .wording import cell, count, figure, percent, scope
 
 _HEAT_MAP_COLUMNS = 40
-_SHOWN_VALUES = 6
 _LISTED_VALUES = 50
 _FACTS = {
     "number": {
@@ -46,19 +45,6 @@ _MORE_FACTS = {
 }
 _OF_LENGTH = ("median", "mode", "standardDeviation", "zScoreOutliersCount", "zScoreMildOutliersCount")
 _LISTS = {"mostCommonValues": "Most common", "minimumValues": "Smallest", "maximumValues": "Largest"}
-
-
-class Bar(NamedTuple):
-    label: str
-    rows: int
-    size: float  # as a percentage of the longest
-
-
-class Chart(NamedTuple):
-    is_histogram: bool
-    caption: str
-    bars: list[Bar]
-    ends: tuple[str, str] = ("", "")
 
 
 class Card(NamedTuple):
@@ -111,7 +97,7 @@ def _card(column: ColumnProfile, about: list[Topic], rows: int) -> Card:
         for key, label in _MORE_FACTS.items()
         if key in figures and key not in main
     ]
-    return Card(column, about, facts, more, list(_lists(column)), _chart(column, rows))
+    return Card(column, about, facts, more, list(_lists(column)), chart(column, rows))
 
 
 def _lists(column: ColumnProfile) -> Iterator[tuple[str, list[tuple[str, str]]]]:
@@ -124,30 +110,6 @@ def _lists(column: ColumnProfile) -> Iterator[tuple[str, list[tuple[str, str]]]]
             title,
             [(cell(entry["value"]), f"z = {entry['zScore']:.1f}") for entry in outliers[:_LISTED_VALUES]],
         )
-
-
-def _chart(column: ColumnProfile, rows: int) -> Chart | None:
-    """Bars of values where a few of them tell the story, and otherwise a histogram."""
-    figures = column.figures
-    common, buckets = figures.get("mostCommonValues"), figures.get("valueDistribution")
-    if common:
-        is_few = figures.get("distinctValuesCount", rows) <= _SHOWN_VALUES
-        if is_few or not buckets or (column.kind == "string" and common[0]["count"] > 1):
-            shown = [(cell(entry["value"]), entry["count"]) for entry in common[:_SHOWN_VALUES]]
-            return Chart(False, "Values" if is_few else "Most common values", _bars(shown))
-    if not buckets:
-        return None
-    edges = [figure(bucket["bucket"][0]) for bucket in buckets]
-    end = figure(figures["max"]) if "max" in figures else f"{edges[-1]} and up"
-    labels = [f"{low} to under {high}" for low, high in pairwise(edges)] + [f"{edges[-1]} and up"]
-    bars = _bars([(label, bucket["count"]) for label, bucket in zip(labels, buckets, strict=True)])
-    caption = {"string": "Rows by length", "temporal": "Rows over time"}.get(column.kind, "Rows by value")
-    return Chart(True, caption, bars, (edges[0], end))
-
-
-def _bars(counts: list[tuple[str, int]]) -> list[Bar]:
-    most = max(rows for _, rows in counts)
-    return [Bar(label, rows, round(100 * rows / most, 1)) for label, rows in counts]
 
 
 def _heat_map(columns: list[ColumnProfile]) -> dict[str, Any]:

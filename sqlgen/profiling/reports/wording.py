@@ -21,12 +21,11 @@ def figure(value: Any, digits: int = 4) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int):
-        return f"{value:,}" if abs(value) >= 10_000 else str(value)  # a year has no comma
+        return str(value) if 1900 <= value <= 2100 else f"{value:,}"  # it may be a year
     if not isinstance(value, float):
         return str(value)
     if 10 <= abs(value) < 1e15:
-        text = f"{value:,.2f}" if abs(value) >= 10_000 else f"{value:.2f}"
-        return text.removesuffix(".00")
+        return figure(int(value)) if value.is_integer() else f"{value:,.2f}"
     return f"{value:.{digits}g}"
 
 
