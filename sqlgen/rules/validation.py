@@ -65,7 +65,7 @@ def validate(
 def rule_statements(
     rows: Relation, rules: Rules, on: Engine | None = None, *, is_columnar: bool = False
 ) -> list[str]:
-    """The SQL of `validate`: Athena's, or that of the engine `on`, where a profile has to run to be written."""
+    """The SQL of `validate`: Athena's, or that of the engine `on`, where a profile runs to be written."""
     tasks = _plan(rows, rules)
     counts, measurement = _row_counts(rows, tasks), _measurement(rows, tasks)
     statements = []

@@ -129,7 +129,8 @@ def test_selectors_dates_and_failure_lines(engine):
     report = validate(engine, given, load_ruleset(rules), private=["cap"])
     assert not report.passed
     assert report.failures == [
-        "gaps (AGG(MISSING_VALUES_COUNT) < 2): it's: MISSING_VALUES_COUNT is 2; born: MISSING_VALUES_COUNT is 2",
+        "gaps (AGG(MISSING_VALUES_COUNT) < 2): it's: MISSING_VALUES_COUNT is 2; "
+        "born: MISSING_VALUES_COUNT is 2",
         "positive (>= 1): age: 5 of 6 rows satisfy it and 1 do not, where at least 100% must; "
         "cap: 4 of 6 rows satisfy it and 2 do not, where at least 100% must",
         "sum (AGG(`it's`, SUM) > 0): SUM is not defined for these varchar values",

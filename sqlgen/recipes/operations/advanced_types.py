@@ -58,8 +58,8 @@ def _is_listed(step: Step) -> Expr:
 
 @operation(
     "EXTRACT_ADVANCED_DATATYPE_DETAILS",
-    "Adds one detail of each valid value, and null for the others. The details of ZIP codes and the time zones "
-    "of phone numbers are looked up in DuckDB only; the rest run on Athena too.",
+    "Adds one detail of each valid value, and null for the others. The details of ZIP codes and the time "
+    "zones of phone numbers are looked up in DuckDB only; the rest run on Athena too.",
     **_DETAIL,
     targetColumn=NAME,
 )
@@ -85,8 +85,8 @@ def flag(step: Step) -> Relation:
 
 @operation(
     "ADVANCED_DATATYPE_FILTER",
-    "Keeps or drops the rows that ADVANCED_DATATYPE_FLAG would flag, or clears their cells (CLEAR_FILTERS) or "
-    "those of the other rows (CLEAR_OTHERS). Only a text column is cleared to empty text.",
+    "Keeps or drops the rows that ADVANCED_DATATYPE_FLAG would flag, or clears their cells (CLEAR_FILTERS) "
+    "or those of the other rows (CLEAR_OTHERS). Only a text column is cleared to empty text.",
     **_DETAIL,
     filterValues=_VALUES,
     strategy=one_of("KEEP_ROWS", "DISCARD_ROWS", "CLEAR_FILTERS", "CLEAR_OTHERS"),
@@ -104,8 +104,8 @@ def filter_(step: Step) -> Relation:
 
 @operation(
     "GET_ADVANCED_DATATYPE",
-    "Reports the advanced type of which at least 80% of the column's values are valid, and leaves the rows as "
-    "they are. With `targetColumn`, it adds the type's name as a column, or null if there is none.",
+    "Reports the advanced type of which at least 80% of the column's values are valid, and leaves the rows "
+    "as they are. With `targetColumn`, it adds the type's name as a column, or null if there is none.",
     sourceColumn=COLUMN.optional(),
     columnName=COLUMN.optional(),
     targetColumn=NAME.optional(),

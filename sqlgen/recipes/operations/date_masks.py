@@ -23,7 +23,8 @@ _GAP, _YEAR, _NAME = (
     "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*",
 )
 _DAY = r"\d\d?(?i:st|nd|rd|th)?"
-_CLOCK = r"(?:[Tt ,]+\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?i:[ap]m))?(?: ?(?i:z|utc|gmt))?(?: ?[+-]\d\d:?(?:\d\d)?)?)?"
+_ZONE = r"(?: ?(?i:z|utc|gmt))?(?: ?[+-]\d\d:?(?:\d\d)?)?"
+_CLOCK = rf"(?:[Tt ,]+\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?i:[ap]m))?{_ZONE})?"
 _YEAR_FIRST = rf"\d{{4}}{_GAP}(?:\d\d?|{_NAME}){_GAP}\d\d?"
 _NAME_FIRST = f"{_NAME}{_GAP}{_DAY}{_GAP}{_YEAR}"
 _NAME_SECOND = f"{_DAY}{_GAP}{_NAME}{_GAP}{_YEAR}"
@@ -41,8 +42,9 @@ def _read_locale(text: str, _: Relation) -> str:
 
 @operation(
     "MASK_DATE",
-    "Covers the parts in `redact` and keeps the date's spelling: one symbol a digit, and three for a month's "
-    "name. Dates and timestamps are first written year first. A cell that is not a date is covered whole.",
+    "Covers the parts in `redact` and keeps the date's spelling: one symbol a digit, and three for a "
+    "month's name. Dates and timestamps are first written year first. A cell that is not a date is covered "
+    "whole.",
     sourceColumns=COLUMNS,
     maskSymbol=TEXT,
     redact=list_of("YEAR", "MONTH", "DAY", *_TIME_FIELDS),
@@ -82,14 +84,16 @@ def _masked(step: Step, cell: Expr) -> Expr:
         in_numbers=in_numbers,
     )
     # The length of a month's name, or the ending of 22nd, would give it away.
-    cover = r"regexp_replace(regexp_replace(regexp_replace(f[i], '\A\D+', '000'), '\D'), '.', symbol)"
-    fields = f"transform(sequence(1, 9), i -> IF(substr(plan, i, 1) = '1', {cover}, f[i]))"
+    cover = (
+        r"regexp_replace(regexp_replace(regexp_replace(element_at(f, i), '\A\D+', '000'), '\D'), '.', symbol)"
+    )
+    fields = f"transform(sequence(1, 9), i -> IF(substr(plan, i, 1) = '1', {cover}, element_at(f, i)))"
     fields = f"element_at(transform(ARRAY[regexp_extract_all(x, field)], f -> {fields}), 1)"
     compact = [(year, 4), (month, 2), (day, 2)]
     return sql(
         "CASE WHEN NOT is_date THEN whole"
         r" WHEN regexp_like(x, '\A\d{8}\z') THEN concat(compact)"
-        f" WHEN plan IS NOT NULL THEN _interleave(regexp_split(x, field), {fields.replace('f[i]', 'element_at(f, i)')})"
+        f" WHEN plan IS NOT NULL THEN _interleave(regexp_split(x, field), {fields})"
         " ELSE whole END",
         is_date=literal(True) if cell.type.is_temporal else sql("_usual_date(x, 'any') IS NOT NULL", x=text),
         whole=sql("regexp_replace(x, '(?s).', symbol)", x=text, symbol=symbol),

@@ -61,8 +61,9 @@ def _secret(step: Step) -> bytes:
 
 @operation(
     "CRYPTOGRAPHIC_HASH",
-    "Replaces each value with the base64 of the hash of its text in UTF-8; a null stays. The HMAC algorithms "
-    "take the base64-decoded secret as their key and run in DuckDB only; the others run on Athena too.",
+    "Replaces each value with the base64 of the hash of its text in UTF-8; a null stays. The HMAC "
+    "algorithms take the base64-decoded secret as their key and run in DuckDB only; the others run on "
+    "Athena too.",
     sourceColumns=COLUMNS,
     algorithm=one_of(*_DIGESTS, *(f"HMAC_{digest}" for digest in _DIGESTS)).optional("HMAC_SHA256"),
     secretId=_KEY_ID.optional(),
@@ -88,7 +89,8 @@ def cryptographic_hash(step: Step) -> Relation:
 
 @operation(
     "DETERMINISTIC_ENCRYPT",
-    f"Encrypts each value as text with AES-256-SIV, so that equal values stay equal; a null stays. {_OWN_FORMAT}",
+    "Encrypts each value as text with AES-256-SIV, so that equal values stay equal; a null stays. "
+    f"{_OWN_FORMAT}",
     athena_lacks=_KEYED,
     sourceColumns=COLUMNS,
     secretId=_KEY_ID,
@@ -104,8 +106,8 @@ def deterministic_encrypt(step: Step) -> Relation:
 
 @operation(
     "DETERMINISTIC_DECRYPT",
-    "Undoes DETERMINISTIC_ENCRYPT, giving text. Values encrypted with another secret stay as they are, with a "
-    f"warning. {_OWN_FORMAT}",
+    "Undoes DETERMINISTIC_ENCRYPT, giving text. Values encrypted with another secret stay as they are, with "
+    f"a warning. {_OWN_FORMAT}",
     athena_lacks=_KEYED,
     sourceColumns=COLUMNS,
     secretId=_KEY_ID,
@@ -124,8 +126,8 @@ def deterministic_decrypt(step: Step) -> Relation:
 
 @operation(
     "ENCRYPT",
-    "Encrypts each value with AES-256-GCM, under a data key from KMS or a key from the environment; equal values "
-    f"differ, and a null stays. Nested values are encrypted as JSON text. {_OWN_FORMAT}",
+    "Encrypts each value with AES-256-GCM, under a data key from KMS or a key from the environment; equal "
+    f"values differ, and a null stays. Nested values are encrypted as JSON text. {_OWN_FORMAT}",
     athena_lacks=_KEYED,
     sourceColumns=COLUMNS,
     kmsKeyArn=_KEY_ID,

@@ -36,8 +36,8 @@ def _mask(step: Step, template: str, **arguments: Any) -> Relation:
 
 @operation(
     "MASK_RANGE",
-    "Covers the characters from `start` up to, and not including, `stop`. Positions count from 0, negative ones "
-    "from the end. `alphabet` lists the kinds of character to leave. The result is text.",
+    "Covers the characters from `start` up to, and not including, `stop`. Positions count from 0, negative "
+    "ones from the end. `alphabet` lists the kinds of character to leave. The result is text.",
     sourceColumns=COLUMNS,
     maskSymbol=TEXT,
     start=_POSITION,
@@ -82,9 +82,9 @@ def _range(step: Step) -> tuple[int, int | None]:
 
 @operation(
     "MASK_DELIMITER",
-    "Covers what lies between each start delimiter and the next end delimiter, or the end of the cell. Without "
-    "`startDelimiter` it covers up to the first end delimiter. A cell that lacks the delimiter is covered "
-    "whole. The delimiters stay unless `preserveDelimiters` is false.",
+    "Covers what lies between each start delimiter and the next end delimiter, or the end of the cell. "
+    "Without `startDelimiter` it covers up to the first end delimiter. A cell that lacks the delimiter is "
+    "covered whole. The delimiters stay unless `preserveDelimiters` is false.",
     sourceColumns=COLUMNS,
     maskSymbol=TEXT,
     startDelimiter=TEXT.optional(""),

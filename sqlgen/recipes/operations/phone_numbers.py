@@ -47,7 +47,8 @@ _FORMAT = register("format_phone_number", _format, (VARCHAR, VARCHAR, VARCHAR), 
 @operation(
     "FORMAT_PHONE_NUMBER",
     "Rewrites each number whose length is possible in its country; anything else stays as it is. A number "
-    "without a country code takes the row's `defaultRegionColumn`, or else `defaultRegion`. E164 drops extensions.",
+    "without a country code takes the row's `defaultRegionColumn`, or else `defaultRegion`. E164 drops "
+    "extensions.",
     athena_lacks=_REASON,
     sourceColumn=COLUMN,
     phoneNumberFormat=one_of("E164", "INTERNATIONAL", "NATIONAL", "RFC3966").optional("E164"),

@@ -47,8 +47,8 @@ def random_numbers(step: Step) -> Relation:
 
 @operation(
     "REPLACE_WITH_RANDOM_DATE_BETWEEN",
-    "Overwrites every cell, missing ones too, with a random timestamp in whole seconds, both bounds included. "
-    "It gives dates in a date column, or where neither bound has a time.",
+    "Overwrites every cell, missing ones too, with a random timestamp in whole seconds, both bounds "
+    "included. It gives dates in a date column, or where neither bound has a time.",
     sourceColumns=COLUMNS,
     startDate=_MOMENT,
     endDate=_MOMENT,
