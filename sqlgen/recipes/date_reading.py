@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
@@ -31,7 +32,12 @@ def read_dates(step: "Step", text: Expr, target: Type) -> Expr:
     if step.context.date_order:
         return _read(text, step.context.date_order, target)
     order = step.discover("date order", lambda engine: _find_order(engine, step, text))
-    # Rows that come later may not fit what was found.
+    return _read_or_fail(text, order, target)
+
+
+@lru_cache(maxsize=256)  # steps that read one column then share the work
+def _read_or_fail(text: Expr, order: str, target: Type) -> Expr:
+    """Rows that come later may not fit the order that was found."""
     doubt = _either_way(text) if order == "any" else _proves(text, "mdy" if order == "dmy" else "dmy")
     return sql(
         "IF(doubt, fail(message || x), moment)",
@@ -42,6 +48,7 @@ def read_dates(step: "Step", text: Expr, target: Type) -> Expr:
     )
 
 
+@lru_cache(maxsize=256)
 def _read(text: Expr, order: str, target: Type) -> Expr:
     return sql(f"_usual_{target.name}(x, way)", x=text, way=order)
 

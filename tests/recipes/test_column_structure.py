@@ -37,6 +37,7 @@ CASES = [
         isText="false",
         includeInSplit="false",
     ),
+    splits("SINGLE_DELIMITER", {"éaBcDeF": ["éa", "Bc", "DeF"]}, pattern="(?=[A-Z])", limit=2),
     splits("SINGLE_DELIMITER", {1.5: ["1", "5"]}, pattern=".", limit=1),
     Case(
         step(

@@ -25,7 +25,7 @@ def distance(units, expected):
         "b": [date(2021, 3, 1), date(2020, 1, 31)] * 2,
     }
     written = step("DATE_DIFF", sourceColumn1="a", sourceColumn2="b", units=units, targetColumn="new")
-    return Case(written, ends, {"a": ..., "b": ..., "new": [*expected, None, None]})
+    return Case(written, ends, {"a": ..., "new": [*expected, None, None], "b": ...})
 
 
 def built(operation, parts, given, expected, **parameters):

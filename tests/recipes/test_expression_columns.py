@@ -1,12 +1,17 @@
 import math
+import re
 import statistics
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from recipe_support import Case, check, each, run_steps, step
 from sql_support import same
 from text_support import refuses
+
+from sqlgen.recipes.expressions.aggregates import AGGREGATES
+from sqlgen.recipes.expressions.functions import FUNCTIONS
 
 ROWS = {"a.b": [1, 5, None], "word": ["café", "", None]}
 
@@ -79,6 +84,7 @@ TESTS = {
     "yes = TRUE and yes == 'true'": True,
     "d < '2024-02-01' and t > d and d >= '1/31/2024'": True,
     "s > 1": None,
+    "null": None,
     "n <=> null": (False, True),
     "yes is not true": (False, True),
     "n in (1, '7') and s not in ('a', 'b')": True,
@@ -208,3 +214,8 @@ def test_bad_expressions(duck, expression, message):
 def test_bad_definitions(duck):
     written = step("CASE_OPERATION", valueExpression="1", withExpressions=[{"name": "a"}], targetColumn="new")
     refuses(duck, written, "is not an aggregate")
+
+
+def test_the_manual_names_every_function():
+    manual = (Path(__file__).parents[2] / "docs" / "recipe-expressions.md").read_text(encoding="utf-8")
+    assert {*FUNCTIONS, *AGGREGATES} - set(re.findall(r"`(\w+)[`(]", manual.lower())) == set()

@@ -7,7 +7,7 @@ PAIRS = {"a": ["b", "B", "é", "", "10", None], "b": ["b", "b", "z", "a", "9", "
 
 def comparing(operation, expected, **parameters):
     written = step(operation, sourceColumn1="a", sourceColumn2="b", targetColumn="new", **parameters)
-    return Case(written, PAIRS, {"a": ..., "b": ..., "new": [*expected, None]})
+    return Case(written, PAIRS, {"a": ..., "new": [*expected, None], "b": ...})
 
 
 CASES = [

@@ -2,10 +2,9 @@
 
 import re
 
-from sqlglot import exp
+from sqlglot import TokenType, exp
 from sqlglot.dialects.spark import Spark
 from sqlglot.errors import ParseError, SqlglotError
-from sqlglot.tokens import TokenType
 
 from ...errors import SpecError
 
@@ -35,6 +34,8 @@ def parse(text: str) -> exp.Expr:
                 token.token_type, token.text = TokenType.VAR, CALL + written
         trees = _DIALECT.parser().parse(tokens, text)
     except ParseError as error:
+        if isinstance(error.__context__, RecursionError):
+            raise error.__context__ from None
         detail = error.errors[0] if error.errors else {}
         near = f"{detail.get('start_context') or ''}{detail.get('highlight') or ''}"[-60:]
         raise SpecError(

@@ -1,5 +1,6 @@
 """Taking one part of a date, and building a date from its parts."""
 
+from functools import lru_cache
 from typing import Any
 
 from ...documents import parse_json
@@ -33,6 +34,7 @@ def _part(name: str, what: str, template: str, note: str = "") -> None:
         return step.add(sql(template, x=step.convert(cell, TIMESTAMP)))
 
 
+@lru_cache(maxsize=64)  # the same expression each time, so that it is read once
 def _with_a_day(cell: Expr) -> Expr:
     if cell.type != VARCHAR or (isinstance(cell, WrittenDate) and cell.moment is not None):
         return cell

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ...errors import SpecError
 from ...sql.expression import Expr, literal
 from ...sql.relation import Relation
-from ...sql.types import VARCHAR
+from ...sql.types import UNKNOWN, VARCHAR
 from ..definition import Category
 from ..parameters import NAME, TEXT, Parameter, read_list
 from ..step import Step
@@ -39,6 +39,11 @@ def _evaluator(step: Step) -> Callable[[str], Expr]:
     of_columns = Evaluator(step, takes_aggregates=True)
     named = {name: of_columns.evaluate(text) for name, text in (step["withExpressions"] or {}).items()}
     return Evaluator(step, named).evaluate
+
+
+def _add_value(step: Step, expression: str) -> Relation:
+    value = _evaluator(step)(expression)
+    return step.add(literal(None, VARCHAR) if value.type == UNKNOWN else value)
 
 
 @operation(
@@ -83,7 +88,7 @@ def _constant(text: str | None) -> Expr:
     targetColumn=NAME,
 )
 def case_operation(step: Step) -> Relation:
-    return step.add(_evaluator(step)(step["valueExpression"]))
+    return _add_value(step, step["valueExpression"])
 
 
 @Category("not_in_the_reference")(
@@ -94,4 +99,4 @@ def case_operation(step: Step) -> Relation:
     targetColumn=NAME,
 )
 def custom_expression(step: Step) -> Relation:
-    return step.add(_evaluator(step)(step["expression"]))
+    return _add_value(step, step["expression"])

@@ -65,8 +65,11 @@ def number_format(step: Step) -> Relation:
 def _digits(number: Expr, places: int | None) -> Expr:
     if places is None:
         return as_text(number)
-    # A number too large for a decimal is written as it is.
-    return sql(f"coalesce(to_text(TRY_CAST(x AS decimal(38, {places}))), to_text(x))", x=number)
+    # Narrow decimals are much faster. A number too large for any is written as it is.
+    attempts = (
+        f"to_text(TRY_CAST(x AS decimal({digits}, {places})))" for digits in (18, 38) if digits > places
+    )
+    return sql(f"coalesce({', '.join(attempts)}, to_text(x))", x=number)
 
 
 def _with_commas(text: Expr) -> Expr:

@@ -45,16 +45,18 @@ def _cut_at_matches(text: Expr, pattern: str, cuts: int) -> list[Expr]:
         rest = sql("array_join(slice(parts, n + 1, cardinality(parts)), d)", parts=parts, n=cuts, d=delimiter)
     else:
         parts = sql("regexp_split(x, shape)", x=text, shape=pattern)
-        rest = sql(
-            "substr(x, length(array_join(slice(parts, 1, n) || slice(regexp_extract_all(x, shape), 1, n), "
-            "'')) + 1)",
-            x=text,
-            parts=parts,
-            n=cuts,
-            shape=pattern,
-        )
+        rest = _after_matches(text, pattern, parts, cuts)
     last = sql("IF(cardinality(parts) > n, rest, element_at(parts, n))", parts=parts, n=cuts + 1, rest=rest)
     return [*(sql("element_at(parts, n)", parts=parts, n=n) for n in range(1, cuts + 1)), last]
+
+
+def _after_matches(text: Expr, pattern: str, parts: Expr, count: int) -> Expr:
+    translated = translate_pattern(pattern)
+    if not translated.needs_python and not translated.has_word_boundary and "{" not in pattern:
+        return sql("regexp_replace(x, skipped)", x=text, skipped=rf"\A(?:(?s:.*?)(?:{pattern})){{{count}}}")
+    # Repeating the pattern would find a match with no width twice, or pass RE2's limit on nested counts.
+    skipped = "array_join(slice(parts, 1, n) || slice(regexp_extract_all(x, shape), 1, n), '')"
+    return sql(f"substr(x, length({skipped}) + 1)", x=text, parts=parts, n=count, shape=pattern)
 
 
 def _cut_at_positions(text: Expr, positions: Sequence[int]) -> list[Expr]:

@@ -14,7 +14,7 @@ operation = Category("data_cleaning")
 
 
 def _in_place(name: str, does: str, template: str, **parameters: Parameter) -> None:
-    @operation(name, does, sourceColumn=COLUMN, **parameters)
+    @operation(name, does, athena_lacks=None, sourceColumn=COLUMN, **parameters)
     def change(step: Step) -> Relation:
         return step.replace(change_text(template, step.column(), **{key: step[key] for key in parameters}))
 
@@ -84,6 +84,7 @@ def remove_combined(step: Step) -> Relation:
     template = "x"
     for is_wanted, removal in (
         (value, "replace({}, unwanted)"),
+        (step["removeAllWhitespace"], "replace({}, ' ')"),  # spares the pattern most of its matches
         (anywhere, "regexp_replace({}, anywhere)"),
         (ends, "trim({}, ends)"),
         (step["collapseConsecutiveWhitespace"], r"regexp_replace({}, '\s\s+', ' ')"),

@@ -42,7 +42,9 @@ _copy("UPPER", "Adds the text in upper case. A letter with no single capital, as
 _copy("PROPER", "Adds the text with a capital on each word, as CAPITAL_CASE writes it.", CAPITAL_WORDS)
 _copy("TRIM", "Adds the text without whitespace at its ends.", "trim(x)")
 _copy(
-    "REMOVE_WHITESPACE", "Adds the text without any spaces, tabs or line breaks.", r"regexp_replace(x, '\s+')"
+    "REMOVE_WHITESPACE",
+    "Adds the text without any spaces, tabs or line breaks.",
+    r"regexp_replace(replace(x, ' '), '\s+')",
 )
 _copy(
     "REMOVE_SYMBOLS",

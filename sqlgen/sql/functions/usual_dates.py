@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from ..casts import to_milliseconds
-from ..terms import Term, constant, spell, without_repeats
-from ..types import DATE, TIMESTAMP, VARCHAR, Type
+from ..terms import Term, cast_plainly, constant, joined, spell, without_repeats
+from ..types import DATE, TIMESTAMP, VARCHAR
 from .registry import Call, rule
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -26,9 +25,13 @@ _CLOCK = (
     r" *(?:z|utc|gmt)? *(?:([+-][01][0-9]):?([0-5][0-9])?)?(?:[ ,]|\z)"
 )
 
-_PLAIN_CLOCK = f"(?:{_HOUR}):{_SIXTY}"
-_PLAIN_ISO = rf"[1-9]\d{{3}}-\d\d-\d\d(?:[T ]{_PLAIN_CLOCK}:{_SIXTY}(?:\.\d{{1,9}})?Z?)?"
-_PLAIN_NUMBERS = rf"\d\d?[-/]\d\d?[-/][1-9]\d{{3}}(?: {_PLAIN_CLOCK}(?::{_SIXTY})?)?"
+_PLAIN_CLOCK = rf"(?:[01]?\d|2[0-3]):{_SIXTY}"
+_PLAIN_DAY, _PLAIN_TIME = r"[1-9]\d{3}-\d\d-\d\d", rf"[T ]{_PLAIN_CLOCK}:{_SIXTY}(?:\.\d{{1,6}})?"
+_OFFSET = r"[+-](?:0\d|1[0-4]):[0-5]\d"
+_PLAIN_NUMBERS = (
+    r"\d\d?[-/.]\d\d?[-/.][1-9]\d{3}"
+    rf"(?: {_PLAIN_CLOCK}(?::{_SIXTY})?| (?:0?[1-9]|1[0-2])(?::{_SIXTY}){{1,2}} [AP]M)?"
+)
 
 
 def _date_pattern(order: str) -> str:
@@ -44,73 +47,71 @@ def _date_pattern(order: str) -> str:
     )
 
 
-@rule("_usual_date _usual_timestamp", "text, text")
-def usual_moment(call: Call) -> Term:
-    """The order of a day and a month in digits is mdy, dmy, or `any`: month first where that is possible."""
-    order, target = call.constant(1, "order"), DATE if call.name == "_usual_date" else TIMESTAMP
+@rule("_usual_date", "text, text")
+def usual_date(call: Call) -> Term:
+    return cast_plainly(usual_timestamp(call), DATE)
+
+
+@rule("_usual_timestamp", "text, text")
+def usual_timestamp(call: Call) -> Term:
+    """The order of a day and a month in digits is mdy, dmy, or `any`: month first where that is possible.
+
+    Digits past the millisecond are cut, since rounding would move 23:59:59.9999 into another day.
+    """
+    order = call.constant(1, "order")
 
     def read(text: Term) -> Term:
-        general = _in_any_spelling(call, text, order, target)
+        general = without_repeats([_pieces(call, text)], [2], lambda terms: _assemble(call, terms[0], order))
         return replace(general, duckdb=_with_shortcuts(text, general, order).duckdb)
 
     return without_repeats(call.args[:1], [2], lambda terms: read(terms[0]))
 
 
-def _in_any_spelling(call: Call, text: Term, order: str, target: Type) -> Term:
-    tidy = call.expand("lower(x)", x=text)
+def _pieces(call: Call, text: Term) -> Term:
+    """The text before the clock, its seven fields, and the text after. Midnight stands in for no clock."""
+    tidy = call.expand("replace(lower(x), '|', '!')", x=text)
     for pattern, replacement in _REWRITES.items():
         tidy = call.expand("regexp_replace(x, a, b)", x=tidy, a=pattern, b=replacement)
-    # The text before the clock, its seven fields, and the text after. Midnight stands in for no clock.
-    pieces = call.expand(
-        "split(regexp_replace(replace(x, '|', '!'), clock, '|$1|$2|$3|$4|$5|$6|$7| ') || '|0|0|||||| ', '|')",
-        x=tidy,
-        clock=_CLOCK,
+    template = "split(regexp_replace(x, clock, '|$1|$2|$3|$4|$5|$6|$7| ') || '|0|0|||||| ', '|')"
+    return call.expand(template, x=tidy, clock=_CLOCK)
+
+
+def _assemble(call: Call, pieces: Term, order: str) -> Term:
+    fields = call.expand(
+        "split(regexp_replace(p[1] || p[9], shape, '$1$6$9|$2$4$8|$3$5$7'), '|')",
+        p=pieces,
+        shape=_date_pattern(order),
     )
-
-    def assemble(piece: Term) -> Term:
-        fields = call.expand(
-            "split(regexp_replace(p[1] || p[9], shape, '$1$6$9|$2$4$8|$3$5$7'), '|')",
-            p=piece,
-            shape=_date_pattern(order),
-        )
-        day = call.expand(
-            "_cast(CASE WHEN length(f[1]) = 2 THEN IF(f[1] < '69', '20', '19') WHEN f[1] > '0000' THEN '' END"
-            " || f[1] || '-' || IF(f[2] < 'a', f[2], CAST((strpos(months, '|' || f[2]) + 9) / 10 AS varchar))"
-            " || '-' || f[3], 'date')",
-            f=fields,
-            months=_MONTH_LIST,
-        )
-        moment = call.expand(
-            "date_add('millisecond', ((CASE p[6] WHEN '' THEN hours WHEN 'a' THEN hours % 12 ELSE hours % "
-            "12 + 12 END * 60 + _cast(p[3], 'bigint') - IF(p[7] = '', 0, _cast(p[7], 'bigint') * 60 + "
-            "_cast(substr(p[7], 1, 1) || '0' || p[8], 'bigint'))) * 60 + _cast('0' || p[4], 'bigint')) * "
-            "1000"
-            + " + (_cast(rpad(p[5], 4, '0'), 'bigint') + 5) / 10" * (target == TIMESTAMP)
-            + ", CAST(day AS timestamp))",
-            p=piece,
-            hours=call.expand("_cast(p[2], 'bigint')", p=piece),
-            day=day,
-        )
-        return call.expand(f"CAST(x AS {target})", x=moment)
-
-    return without_repeats([pieces], [2], lambda terms: assemble(terms[0]))
+    century = "CASE WHEN length(f[1]) = 2 THEN IF(f[1] < '69', '20', '19') WHEN f[1] > '0000' THEN '' END"
+    month = "IF(f[2] < 'a', f[2], CAST((strpos(months, '|' || f[2]) + 9) / 10 AS varchar))"
+    day = call.expand(
+        f"_cast({century} || f[1] || '-' || {month} || '-' || f[3], 'date')", f=fields, months=_MONTH_LIST
+    )
+    hours = "IF(p[6] = '', _cast(p[2], 'int'), _cast(p[2], 'int') % 12 + IF(p[6] = 'p', 12, 0))"
+    offset = "IF(p[7] = '', 0, _cast(p[7], 'int') * 60 + _cast(substr(p[7], 1, 1) || '0' || p[8], 'int'))"
+    milliseconds = "_cast(p[4] || rpad(p[5], 3, '0'), 'int')"
+    return call.expand(
+        f"date_add('millisecond', ({hours} * 60 + _cast(p[3], 'int') - {offset}) * 60000 + {milliseconds},"
+        " CAST(day AS timestamp))",
+        p=pieces,
+        day=day,
+    )
 
 
 def _with_shortcuts(text: Term, general: Term, order: str) -> Term:
     """DuckDB's own parsers take the commonest spellings."""
-    target = general.type
-    iso = spell(target, "", f"TRY_CAST({{0}} AS {target.sql('duckdb')})", text)
-    quick = {_PLAIN_ISO: to_milliseconds(iso) if target == TIMESTAMP else iso}
-    formats = {r"[1-9]\d{7}": ("{0}", ["%Y%m%d"])}
+    quick = {
+        f"{_PLAIN_DAY}(?:{_PLAIN_TIME}Z?)?": "TRY_CAST({0} AS TIMESTAMP)",
+        _PLAIN_DAY + _PLAIN_TIME + _OFFSET: "make_timestamp(epoch_us(TRY_CAST({0} AS TIMESTAMPTZ)))",
+        r"[1-9]\d{7}": "try_strptime({0}, '%Y%m%d')",
+    }
     if order != "any":
         day = "%m/%d/%Y" if order == "mdy" else "%d/%m/%Y"
-        formats[_PLAIN_NUMBERS] = ("replace({0}, '-', '/')", [day, f"{day} %H:%M:%S", f"{day} %H:%M"])
-    for pattern, (cell, choices) in formats.items():
-        quick[pattern] = spell(
-            target, "", f"CAST(try_strptime({cell}, {choices}) AS {target.sql('duckdb')})", text
-        )
-    branches = (
-        spell(VARCHAR, "", "WHEN regexp_full_match({0}, {1}) THEN {2}", text, constant(pattern), value).duckdb
-        for pattern, value in quick.items()
-    )
-    return replace(general, duckdb=f"CASE {' '.join(branches)} ELSE {general.duckdb} END")
+        formats = [day + clock for clock in ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")]
+        quick[_PLAIN_NUMBERS] = f"try_strptime(replace(replace({{0}}, '-', '/'), '.', '/'), {formats})"
+    branches = [
+        spell(VARCHAR, "", f"WHEN regexp_full_match({{0}}, {{1}}) THEN {parser}", text, constant(pattern))
+        for pattern, parser in quick.items()
+    ]
+    template = "date_trunc('millisecond', CASE {0} ELSE {1} END)"
+    return spell(TIMESTAMP, "", template, joined(branches, " "), general)
