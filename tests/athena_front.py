@@ -62,6 +62,7 @@ class Failure(Exception):
 class Query:
     id: str
     request: dict
+    sql: str
     state: str = "QUEUED"
     reason: str = ""
     retryable: bool = False
@@ -72,10 +73,6 @@ class Query:
     polls: int = 0
     cursor: object = None
     ended: threading.Event = field(default_factory=threading.Event)
-
-    @property
-    def sql(self):
-        return self.request["QueryString"]
 
     @property
     def is_select(self):
@@ -222,7 +219,9 @@ class Front:
                 if sum(query.state in ("QUEUED", "RUNNING") for query in self.queries.values()) >= self.quota:
                     self.faults["over quota"] += 1
                     raise Refusal("TooManyRequestsException", "Too many queries are queued or running")
-                query = self._tokens[token] = Query(str(uuid4()), request, retryable=doomed)
+                query = self._tokens[token] = Query(
+                    str(uuid4()), request, request["QueryString"], retryable=doomed
+                )
                 self.queries[query.id] = query
                 threading.Thread(target=self._run, args=(query, group), daemon=True).start()
         if self._tokens[token].request != request:

@@ -4,6 +4,7 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow.parquet
 import yaml
 
 from sqlgen.engines.trino import Trino
@@ -27,7 +28,9 @@ def text_table(trino, name, columns, rows):
 
 def table_of_csv(trino, name, path):
     with Path(path).open(newline="", encoding="utf-8-sig") as file:
-        columns, *rows = csv.reader(file)
+        delimiter = max(",;", key=file.readline().count)
+        file.seek(0)
+        columns, *rows = csv.reader(file, delimiter=delimiter)
     text_table(trino, name, columns, rows)
 
 
@@ -61,6 +64,17 @@ class Project:
 
     def raw(self, name, **columns):
         text_table(self.trino, f"{self.db}_raw.{name}", columns, list(zip(*columns.values(), strict=True)))
+
+    def raw_parquet(self, name, texts):
+        """For an Arrow table of text that is too long to insert. The server shares this machine's disk."""
+        (folder := self.root / "lake" / name).mkdir(parents=True)
+        pyarrow.parquet.write_table(texts, folder / "part.parquet")
+        self.trino.ensure_database(f"{self.db}_raw")
+        columns = ", ".join(f"{quote_name(column)} varchar" for column in texts.column_names)
+        self.trino.execute(
+            f"CREATE TABLE {self.db}_raw.{name} ({columns}) WITH (external_location = '{folder.as_uri()}')"
+        )
+        return f"{self.db}_raw.{name}"
 
     def rows(self, view):
         return self.trino.query(f"SELECT * FROM {self.db}.{view} ORDER BY 1").rows

@@ -29,6 +29,7 @@ _DOLLARS_PER_MB, _LEAST_BILLED_MB = 5 / 1024**2, 10
 _MOST_RUNS = 10
 _FIRST_POLL, _SLOWEST_POLL = 0.05, 2.0
 _CANCEL_SECONDS = 10
+_ENDED = (QueryFailed, KeyboardInterrupt, SystemExit)  # after these, the statement is known not to be running
 _WRITES_FILES = re.compile(r"(?i)\s*(CREATE\s+TABLE|INSERT|UNLOAD|MERGE|UPDATE|DELETE)\b")
 
 Execution = dict[str, Any]
@@ -140,7 +141,7 @@ class Athena(RemoteEngine):
 
         try:
             run = self._run(f"CREATE TABLE {table.sql} {with_clause(properties)} AS {select}", note_folder)
-        except (QueryFailed, KeyboardInterrupt):
+        except _ENDED:
             if not self.entry(table):
                 self._remove_files(table)
             raise
@@ -159,7 +160,7 @@ class Athena(RemoteEngine):
         properties = with_clause({"format": "PARQUET", "partitioned_by": partition_by})
         try:
             run = self._run(f"UNLOAD (\n{select}\n) TO {quote_text(folder)} {properties}")
-        except (QueryFailed, KeyboardInterrupt) as error:
+        except _ENDED as error:
             if "ALREADY_EXISTS" not in str(error):  # then the files are someone else's
                 self._s3.delete(self._s3.list(folder))
             raise

@@ -60,7 +60,7 @@ def test_a_cell_that_differs_is_shown(project, cli, front):
     project.view("people", {"id": {"type": "int"}, "name": {"type": "string", "default": "nobody"}})
 
     def disagree(query):
-        query.request = {**query.request, "QueryString": query.sql.replace("'nobody'", "'Nobody'")}
+        query.sql = query.sql.replace("'nobody'", "'Nobody'")
 
     front.before_run = disagree
     outcome = cli("verify", *PROD)
