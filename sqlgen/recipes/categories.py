@@ -38,19 +38,12 @@ def only_in_matching_rows(step: Step, value: Expr) -> Expr:
     return value if (test := step.condition()) is None else sql("IF(test, x)", test=test, x=value)
 
 
-def only_in_kept_rows(rows: Relation, value: Expr) -> Expr:
-    """NULL in rows that a filter drops, since an engine may compute a value, and fail, before it filters."""
-    for test in rows.filters:
-        value = sql("IF(test, x)", test=test, x=value)
-    return value
-
-
-def category_number(step: Step, rows: Relation, label: Expr, labels: Sequence[str]) -> Expr:
+def category_number(step: Step, label: Expr, labels: Sequence[str]) -> Expr:
     """The label's place among `labels`, from 1. A label that has no column fails the query."""
     return sql(
         "IF(x IS NOT NULL, coalesce(nullif(array_position(CAST(ARRAY[labels] AS array(varchar)), x), 0),"
         " fail(before || x || after)))",
-        x=only_in_kept_rows(rows, label),
+        x=label,
         labels=labels,
         before=f"step {step.number} has no column for the value '",
         after=f"', which is new. {COMPILE_AGAIN}",

@@ -10,7 +10,7 @@ from ..engines.base import Engine
 from ..errors import DataError
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import Relation
-from .categories import COMPILE_AGAIN, only_in_kept_rows, only_in_matching_rows
+from .categories import COMPILE_AGAIN, only_in_matching_rows
 from .step import Step
 
 MOST_PARTS = 1000
@@ -39,8 +39,7 @@ def parsed_json(step: Step, name: str, levels: int) -> Expr:
     problem = (
         f"step {step.number}: JSON in {name!r} has a repeated key, or a new key or type. {COMPILE_AGAIN}"
     )
-    document = _document(only_in_kept_rows(step.rows, text))
-    return sql("_json_read(x, shape, problem)", x=document, shape=json.dumps(shape), problem=problem)
+    return sql("_json_read(x, shape, problem)", x=_document(text), shape=json.dumps(shape), problem=problem)
 
 
 def _document(text: Expr) -> Expr:

@@ -1,6 +1,6 @@
 """The other data sets that a recipe reads."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,7 +11,7 @@ from .model import Recipe
 from .parameters import read_list
 
 # A JOIN's and a UNION's ways to name them.
-_READERS = {
+_READERS: dict[str, Callable[[str], Any]] = {
     "secondaryDatasetName": str,
     "secondInputLocation": str,
     "secondInput": parse_json,

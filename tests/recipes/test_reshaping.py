@@ -229,6 +229,8 @@ def test_a_value_that_arrives_later_fails(engine, duck, discovering, known, late
 def test_a_value_in_a_removed_row_does_not_fail(engine):
     steps = [step("REMOVE_DUPLICATES", sourceColumn="x"), ONE_HOT]
     assert run_steps(engine, steps, {"q": ["a", "b"], "x": [1, 1]}) == {"q": ["a"], "q_a": [1], "x": [1]}
+    texts = {"q": ['{"a": 1}', '{"b": 1}'], "x": [1, 1]}
+    assert run_steps(engine, [steps[0], TO_STRUCTS], texts) == {"q": [{"a": 1}], "x": [1]}
 
 
 def test_second_inputs_without_names_are_named_after_their_files_and_tables():

@@ -51,6 +51,7 @@ def remove_duplicates(step: Step) -> Relation:
 @operation(
     "FLAG_DUPLICATE_ROWS",
     "Adds a last column that marks each row that repeats an earlier one in full.",
+    athena_lacks=None,
     **FLAG_PARAMETERS,
 )
 def flag_duplicate_rows(step: Step) -> Relation:
@@ -60,6 +61,7 @@ def flag_duplicate_rows(step: Step) -> Relation:
 @operation(
     "FLAG_DUPLICATES_IN_COLUMN",
     "Adds a column that marks each row whose value is also higher up. Null counts as a value.",
+    athena_lacks=None,
     sourceColumn=COLUMN,
     **FLAG_PARAMETERS,
 )

@@ -76,7 +76,7 @@ def one_hot_encoding(step: Step) -> Relation:
     rows, source, cell = step.rows, step["sourceColumn"], step.column()
     label = only_in_matching_rows(step, present(as_text(cell)))
     labels = find_categories(step, rows, label, [cell])
-    place, taken = category_number(step, rows, label, labels), {name.lower() for name in rows.columns}
+    place, taken = category_number(step, label, labels), {name.lower() for name in rows.columns}
     if not labels:  # a later value must still fail
         return rows.where(sql("n IS NULL", n=place))
     columns = {

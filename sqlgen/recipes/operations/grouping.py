@@ -99,7 +99,7 @@ def _spread(
     label_name, value_name = claim_name("label", taken), claim_name("value", taken)
     summary = Groups(rows, [*keys.values(), label]).summary(step["aggregateFunction"], value)
     cells = rows.group_by({**keys, label_name: label}, {value_name: summary})
-    place = category_number(step, cells, cells.columns[label_name], labels)
+    place = category_number(step, cells.columns[label_name], labels)
     if not labels:  # a later value must still fail
         cells = cells.where(sql("n IS NULL", n=place))
     columns = {

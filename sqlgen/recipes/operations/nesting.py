@@ -184,7 +184,11 @@ _FIELD_NAMES = (
 
 
 @operation(
-    "UNNEST_STRUCT", f"Makes a column of each field. {_FIELD_NAMES}", sourceColumn=COLUMN, **_FLATTENING
+    "UNNEST_STRUCT",
+    f"Makes a column of each field. {_FIELD_NAMES}",
+    athena_lacks=None,
+    sourceColumn=COLUMN,
+    **_FLATTENING,
 )
 def unnest_struct(step: Step) -> Relation:
     return _flatten(step, [step["sourceColumn"]], 1)
@@ -194,6 +198,7 @@ def unnest_struct(step: Step) -> Relation:
     "UNNEST_STRUCT_N",
     f"Makes a column of each field, down to `unnestLevel` levels. Arrays stay whole. {_FIELD_NAMES}"
     f" {_SELECTOR}",
+    athena_lacks=None,
     **_SELECTION,
     **_FLATTENING,
 )
@@ -208,6 +213,7 @@ def unnest_struct_n(step: Step) -> Relation:
     " text, as are objects below `unnestLevel`. A cell that is not a JSON object or array becomes null; a"
     f" column without any stays text. There may be {MOST_PARTS:,} keys and {MOST_LEVELS} levels. A key or"
     f" type that was not in the data at compile time fails the query. {_SELECTOR}",
+    athena_lacks=None,
     **_SELECTION,
     removeSourceColumn=FLAG.optional(True),
 )

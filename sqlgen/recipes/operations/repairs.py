@@ -151,6 +151,7 @@ for _name, _remedy in _REMEDIES.items():
     operation(
         f"FILL_WITH_{_name}",
         f"Cells that are null or empty get {_remedy.gives}",
+        athena_lacks=None,
         sourceColumn=COLUMN,
         columnDataType=_TYPE.optional(),
         **_remedy.parameters,
@@ -164,6 +165,7 @@ for _name, _remedy in (_REMEDIES | _FOR_INVALID_CELLS).items():
         f"REPLACE_WITH_{_name}",
         "Cells that are not missing and not of the stated type (`advancedDataType`, if given) get"
         f" {_remedy.gives}",
+        athena_lacks=None,
         **_sources,
         **_VALIDITY,
         **_remedy.parameters,
@@ -178,6 +180,7 @@ def remove_missing(step: Step) -> Relation:
 @operation(
     "REMOVE_INVALID",
     "Drops the rows whose cell is not of the stated type. 1.5 is not an int. Rows with a missing cell stay.",
+    athena_lacks=None,
     sourceColumn=COLUMN,
     **_VALIDITY,
 )

@@ -124,21 +124,19 @@ def _fill(step: Step) -> Expr:
     return sql("coalesce(above, below)", above=above, below=below)
 
 
-def _define(names: str, does: str, value: Callable[[Step], Expr], /, **parameters: Parameter) -> None:
-    for name in names.split():
-        operation(name, does, **{"sourceColumn": COLUMN, **parameters, **_ARRANGEMENT}, targetColumn=NAME)(
-            lambda step: step.add(value(step))
-        )
+def _define(name: str, does: str, value: Callable[[Step], Expr], /, **parameters: Parameter) -> None:
+    parameters = {"sourceColumn": COLUMN, **parameters, **_ARRANGEMENT, "targetColumn": NAME}
+    operation(name, does, athena_lacks=None, **parameters)(lambda step: step.add(value(step)))
 
 
-def _rolling(names: str, gives: str, value: Callable[[Step], Expr], /, **parameters: Parameter) -> None:
+def _rolling(name: str, gives: str, value: Callable[[Step], Expr], /, **parameters: Parameter) -> None:
     window = "The window runs from `numRowsBefore` rows above to `numRowsAfter` rows below."
-    _define(names, f"Adds {gives} {window}", value, numRowsBefore=_ROWS, numRowsAfter=_ROWS, **parameters)
+    _define(name, f"Adds {gives} {window}", value, numRowsBefore=_ROWS, numRowsAfter=_ROWS, **parameters)
 
 
 _AS_NUMBERS = "Text that holds only numbers is compared as numbers."
 _LISTED = f"NaN and the infinities are skipped, and the window may have {_WIDEST_LISTED:,} other rows."
-for _names, _function, _gives in (
+for _name, _function, _gives in (
     ("ROLLING_SUM", "SUM", "the total of the window."),
     ("ROLLING_AVERAGE", "MEAN", "the mean of the window."),
     ("ROLLING_COUNT_A", "COUNT", "the number of cells in the window that are not null."),
@@ -151,13 +149,13 @@ for _names, _function, _gives in (
     ),
     ("ROLLING_VARIANCE", "VARIANCE", "the window's sample variance."),
 ):
-    _rolling(_names, _gives, partial(_summary, _function))
-for _names, _items, _gives in (
+    _rolling(_name, _gives, partial(_summary, _function))
+for _name, _items, _gives in (
     ("ROLLING_KTH_LARGEST", "items", "value"),
     ("ROLLING_KTH_LARGEST_UNIQUE", "array_distinct(items)", "distinct value"),
 ):
     _rolling(
-        _names,
+        _name,
         f"the window's {_gives} at place `value` from the top, or null. {_LISTED}",
         partial(_kth_largest, _items),
         value=whole_number(1, 10**9),
@@ -189,6 +187,7 @@ _define("PREV", "Adds the value `numRows` rows above, or null.", partial(_other_
     "Numbers the rows of each group from 1. Here and in every window function, `orderByColumn` and"
     " `orderByColumns` sort upwards with nulls first, and ties keep their order; `groupByColumns` and"
     " conditions limit which rows are neighbours; and the rows of the result stay where they were.",
+    athena_lacks=None,
     **_ARRANGEMENT,
     targetColumn=NAME,
 )
