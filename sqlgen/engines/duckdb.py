@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from copy import copy
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -49,6 +50,16 @@ class DuckDB(Engine):
         self.query("SET disabled_optimizers = 'type_pushdown'")
         if memory_limit:
             self.limit_memory(memory_limit)
+
+    def another_connection(self) -> "DuckDB":
+        """For another thread. It shares the database, but not temporary tables or registered frames."""
+        other = copy(self)
+        other.cleanup, other.connection = ExitStack(), self.connection.cursor()
+        other.cleanup.callback(other.connection.close)
+        other._waiter = Waiter(other.connection, quiet=True)
+        other.cleanup.callback(other._waiter.close)
+        other.query("SET TimeZone = 'UTC'")
+        return other
 
     def limit_memory(self, size: str) -> None:
         try:

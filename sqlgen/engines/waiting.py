@@ -23,11 +23,12 @@ _REFRESH = 0.1
 
 
 class Waiter:
-    def __init__(self, connection: DuckDBPyConnection) -> None:
+    def __init__(self, connection: DuckDBPyConnection, *, quiet: bool = False) -> None:
         self._connection = connection
         self._thread = ThreadPoolExecutor(1)
         # Messages are on under a command, and off by default under the Python API.
-        self._can_draw = log.isEnabledFor(logging.INFO) and bool(sys.stderr and sys.stderr.isatty())
+        is_watched = log.isEnabledFor(logging.INFO) and bool(sys.stderr and sys.stderr.isatty())
+        self._can_draw = is_watched and not quiet
         connection.execute(
             f"SET enable_progress_bar_print = false; SET enable_progress_bar = {self._can_draw}"
         )

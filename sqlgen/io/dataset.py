@@ -38,10 +38,10 @@ class Dataset:
 
         return Relation.scan(self.from_sql, self.schema, position=self.position)
 
-    def load(self, engine: DuckDB) -> "Dataset":
-        """The same rows in a temporary table, for callers that scan them many times."""
+    def load(self, engine: DuckDB, *, temporary: bool = True) -> "Dataset":
+        """The same rows in a table, for callers that scan them often. Other connections see no temporary one."""
         table = engine.fresh_name("input")
-        engine.query(f"CREATE TEMPORARY TABLE {table} AS {self.select_sql}")
+        engine.query(f"CREATE {'TEMPORARY ' * temporary}TABLE {table} AS {self.select_sql}")
         hidden = any(name.lower() == "rowid" for name in self.schema)
         return replace(
             self, from_sql=table, position=Dataset.position if hidden else ("rowid",), durable=False

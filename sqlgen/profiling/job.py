@@ -69,17 +69,18 @@ def open_target(
                 yield Target(stage_engine, rows, names[0], stage_engine=stage_engine)
                 return
         duck = stack.enter_context(DuckDB(memory_limit=memory_limit))
-        duck.query("SET parquet_metadata_cache = true")  # each column is a query of its own
+        duck.query("SET GLOBAL parquet_metadata_cache = true")  # each column is a query of its own
         data = read(duck, source, options, infer_types=True)
         _limit_memory(duck, memory_limit, len(data.schema))
         name = PurePath(names[0]).name if len(names) == 1 else f"{len(names)} files" if names else ""
-        yield Target(duck, data.relation, name, data, stage_engine)
+        with duck.progress("Profiling"):
+            yield Target(duck, data.relation, name, data, stage_engine)
 
 
 def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Profile:
     rows, is_columnar = target.rows, target.is_parquet
     if target.data and isinstance(target.engine, DuckDB) and not is_columnar:
-        rows, is_columnar = target.data.load(target.engine).relation, True
+        rows, is_columnar = target.data.load(target.engine, temporary=False).relation, True
     if rules:
         from ..rules.validation import check_rules, validate
 

@@ -1,7 +1,7 @@
 """From a column and its statistics to the series of values that an engine must measure."""
 
 import struct
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -73,6 +73,14 @@ def series_of(column: Expr, statistics: Collection[str], settings: Mapping[str, 
     lengths = series(sql(LENGTH, txt=value), int, of_numbers)
     lengths.lengths_of = values
     return ColumnSeries(values, lengths)
+
+
+def by_column(series: Iterable[Series]) -> list[list[Series]]:
+    """Text stays with its lengths, so that it is read once."""
+    columns: dict[Series, list[Series]] = {}
+    for one in series:
+        columns.setdefault(one.lengths_of or one, []).append(one)
+    return list(columns.values())
 
 
 def as_double(number: Expr) -> Expr:

@@ -12,7 +12,7 @@ from ...sql.expression import Expr, Raw, render, sql
 from ...sql.types import Schema
 from ..measures import SLOTS
 from ..measured import Measured
-from ..series import Series
+from ..series import Series, by_column
 from . import windowed
 from .base import AcrossColumns, Item, Plan, Signature, parts
 
@@ -52,10 +52,7 @@ class RemotePlan(Plan):
             batch = [one for column in columns for one in column]
             return windowed.statement("athena", self._counts([one.value for one in batch], SLOTS), batch)
 
-        by_column: dict[Series, list[Series]] = defaultdict(list)  # text stays with its lengths
-        for one in series:
-            by_column[one.lengths_of or one].append(one)
-        for columns, text in _batches(list(by_column.values()), statement):
+        for columns, text in _batches(by_column(series), statement):
             windowed.take(self.engine.query(text), [one for column in columns for one in column])
 
     def across(

@@ -26,6 +26,8 @@ from ..measures import (
 from ..series import Series
 
 _SERIES = "PARTITION BY series, special"
+# Doubles that are added in one order give the same last digits on every run.
+_IN_ORDER = f"{_SERIES} ORDER BY whole, num ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
 
 def take(result: Result, series: Sequence[Series]) -> None:
@@ -76,7 +78,7 @@ def statement(dialect: Dialect, counts: str, series: Sequence[Series]) -> str:
             case Formula(value) | Total(value):
                 known[name] = column(name, expand(value, known.__getitem__).type)
                 # Each sort moves whole rows, so what no other measure needs is added after them.
-                (added if name in rested_on else last).append(f'{spell(value, _SERIES)} AS "{name}"')
+                (added if name in rested_on else last).append(f'{spell(value, _IN_ORDER)} AS "{name}"')
             case Running(key):
                 known[name] = column(name, BIGINT)
                 order = f"ORDER BY {spell(key)}, whole ROWS UNBOUNDED PRECEDING"
