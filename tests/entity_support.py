@@ -227,6 +227,7 @@ def labelled_columns(seed, size=60):
         (None, "key,seat,voucher", lambda: m.like("?####|??#######|#??#??#####|ORD-###-##-####")),
         (None, "uuid,session", lambda: str(uuid.UUID(int=m.getrandbits(128)))),
         (None, "token,parcel", lambda: m.like("H" * 32 + "|??" + "#" * 18)),
+        (None, "Address_2,street", lambda: f"{m.choice(GIVEN)} Street"),
         (None, "city,place", lambda: m.choice(CITIES)),
         (None, "name,product_name,title", lambda: m.words().title()),
         (None, "notes", lambda: m.sentence(m.like("N###############|#####|$##.##|@team"))),

@@ -48,7 +48,7 @@ def _phone_time_zone(text: str) -> str | None:
 def _zip_codes() -> dict[str, dict[str, Any]]:
     import zipcodes
 
-    places = {place["zip_code"]: place for place in zipcodes.list_all()}
+    places = {place["zip_code"]: place for place in zipcodes.list_all()}  # type: ignore[no-untyped-call]
     for place in places.values():
         place["region"] = STATES[place["state"]].region if place["state"] in STATES else None
     return places

@@ -30,6 +30,8 @@ class Form:
             return re.search(
                 rf"\b(?:{self.hint})(?: ?(?:{_NUMBER}))?\b", words
             ) is not None and not re.search(_NOT_THE_THING, words)
+        if self.entity == "PERSON_NAME" and re.search(_PLACE_COLUMN, words):
+            return False
         return not (self.like_codes and re.search(_CODE_COLUMN, words))
 
 
@@ -47,8 +49,9 @@ _NOT_THE_THING = (
 _CODE_COLUMN = (
     r"\b(?:sku|part|product|item|catalog|order|invoice|tracking|shipment|serial|model|batch|lot|ticket|asset"
     rf"|version|ver|build|release|firmware|section|isbn|oid)(?: ?(?:{_NUMBER}|ref|name))?$"
-    r"|\b(?:city|town|county|state|country|street|road|company|brand|store|school|airport|station)(?: ?name)?$"
 )
+# Places and firms are often named after people.
+_PLACE_COLUMN = r"\b(?:address|addr|city|town|county|state|country|street|road|company|brand|store|school|airport|station)(?: ?(?:name|line))?$"
 
 SSN = r"(?:00[1-9]|0[1-9]\d|[1-578]\d\d|6[0-57-9]\d|66[0-57-9])[- ]?(?:0[1-9]|[1-9]\d)[- ]?(?:[1-9]\d{3}|0[1-9]\d\d|00[1-9]\d|000[1-9])"
 _ITIN = r"9\d\d[- ]?(?:5\d|6[0-5]|7\d|8[0-8]|9[0-24-9])[- ]?\d{4}"
@@ -90,7 +93,7 @@ _DEA = r"[A-HJ-MPR-UX][A-Z9]\d{7}"
 _PROCEDURE = "hcpcs?|cpt|proc(?:edure)? ?(?:code|cd)|billing ?code|service ?code"
 
 _NAME = rf"[{_LETTER}][{_LETTER}'’.\-]*(?:,? [{_LETTER}][{_LETTER}'’.\-]*){{0,4}}"
-_TITLE = r"(?i:mrs?|ms|miss|dr|prof)\.? "
+_TITLE = r"(?i:mrs?|ms|miss|dr|prof)[. ]"
 _KNOWN_NAME = like(rf"\A\s*(?:{_TITLE}|{GIVEN_NAME}(?:[\s\-]|\z)|{FAMILY_NAME},)|(?:\A|\s){FAMILY_NAME}\s*\z")
 _PERSON = (
     "(?:first|last|middle|given|family|maiden|full|legal|nick|sur|fore|[flm]|person|customer|cust|client|patient"
@@ -125,7 +128,7 @@ def _checked(entity: str, shape: str, check: str, digits: int = 0) -> Form:
 
 FORMS = (
     Form("USA_SSN", r"[0-8]\d\d(?:-\d\d-| \d\d )\d{4}", _is(SSN), in_text=True, like_codes=True),
-    Form("USA_SSN", _NINE_DIGITS, in_text=True, label=r"(?i:ssn|social security(?: number| no\.?)?)(?: is)?[ :#=\-]*"),
+    Form("USA_SSN", r"\d{9}|\d{3}\.\d\d\.\d{4}|9\d\d-\d\d-\d{4}", in_text=True, label=r"(?i:ssn|social security(?: number| no\.?)?)(?: is)?[ :#=\-]*"),
     # A number has lost its leading zeros.
     _named("USA_SSN", r"\w*ssn|ss|soc(?:ial)? ?sec(?:urity)?|social$", rf"{_NINE_DIGITS}|\d{{7,8}}", 7),
     _named("USA_SSN", _TAX_ID, SSN, 9),

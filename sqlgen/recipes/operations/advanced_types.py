@@ -2,6 +2,7 @@
 
 import logging
 import re
+from typing import Any
 
 from ...engines.base import Engine
 from ...entities.advanced_types import ADVANCED_TYPES, advanced_type, is_valid
@@ -19,7 +20,7 @@ operation = Category("data_quality")
 
 _LEAST_VALID_SHARE = 0.8
 _NUMERIC_DETAILS = ("AREA_CODE", "COUNTRY_CODE", "DAY", "MONTH", "WEEK", "QUARTER", "YEAR", "LENGTH")
-_DETAIL = {
+_DETAIL: dict[str, Any] = {
     "sourceColumn": COLUMN,
     "advancedDataType": Parameter("advanced type", lambda text, _: advanced_type(text)),
     "pattern": Parameter("detail", lambda text, _: text.strip().upper().replace(" ", "_")),
