@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from sqlgen.deploy.landing import load_result
 from sqlgen.engines.remote import RemoteEngine
 from sqlgen.errors import DataError, SpecError
 from sqlgen.io.dataset import Dataset
 from sqlgen.sql.athena_rules import storable
 from sqlgen.sql.quoting import TableName
 from sqlgen.sql.relation import Relation
+from sqlgen.stages.landing import load_result
 
 from . import expressions as x
 from .matcher import Matcher

@@ -6,12 +6,9 @@ Each command has a twin here with the same name. They are imported on first use,
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .deploy.api import deploy, plan, verify  # now, or the subpackage `deploy` would take the name
 from .errors import DataError, SpecError, SqlgenError
 
 if TYPE_CHECKING:
-    from .deploy.querying import query as query
-    from .deploy.recording import record as record
     from .importing.databrew import import_databrew as import_databrew
     from .io.convert import convert as convert
     from .io.options import ReadOptions as ReadOptions
@@ -21,22 +18,30 @@ if TYPE_CHECKING:
     from .project.generate import generate as generate
     from .project.scaffold import init as init
     from .recipes import api as recipe  # noqa: F401
+    from .stages.api import deploy as deploy
+    from .stages.api import plan as plan
+    from .stages.api import verify as verify
+    from .stages.querying import query as query
+    from .stages.recording import record as record
 
 # Each name, and the module that defines it; with a final colon, the module itself.
 _PUBLIC = {
     "ReadOptions": "io.options",
     "convert": "io.convert",
+    "deploy": "stages.api",
     "generate": "project.generate",
     "import_databrew": "importing.databrew",
     "init": "project.scaffold",
+    "plan": "stages.api",
     "profile": "profiling.api",
     "profile_sql": "profiling.api",
-    "query": "deploy.querying",
+    "query": "stages.querying",
     "recipe": "recipes.api:",
-    "record": "deploy.recording",
+    "record": "stages.recording",
     "run": "project.build",
+    "verify": "stages.api",
 }
-__all__ = ["DataError", "SpecError", "SqlgenError", "deploy", "plan", "verify"]
+__all__ = ["DataError", "SpecError", "SqlgenError"]
 __all__ += list(_PUBLIC)
 
 

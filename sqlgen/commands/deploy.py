@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..deploy import api
 from ..errors import DataError
+from ..stages import api
 from .options import AwsProfile, Verbose
 from .output import printable
 from .project import show_report
 from .project_options import Db, ShowNullColumns, StageName, ViewName
 
 if TYPE_CHECKING:
-    from ..deploy.deployment import Outcome
-    from ..deploy.differences import Difference
-    from ..deploy.verification import Comparison
+    from ..stages.deployment import Outcome
+    from ..stages.differences import Difference
+    from ..stages.verification import Comparison
 
 log = logging.getLogger("sqlgen")
 

@@ -76,8 +76,8 @@ def _session(arguments: dict[str, Any], model: str | None) -> Iterator["Session"
     reading, stage = arguments["reading"], None
     with ExitStack() as cleanup:
         if name := arguments.get("stage"):
-            from ..deploy.landing import names_table
-            from ..deploy.tables import open_stage
+            from ..stages.landing import names_table
+            from ..stages.tables import open_stage
 
             writable = any(names_table(arguments.get(out)) for out in ("out", "merges"))
             stage = cleanup.enter_context(open_stage(name, reading.options, writable=writable)).engine
@@ -91,7 +91,7 @@ def _check(session: "Session", out: str | None, *inputs: str, partition_by: list
     from ..io.writer import check_destination
 
     if session.stage:
-        from ..deploy.landing import check_landing
+        from ..stages.landing import check_landing
 
         check_landing(session.stage, out, partition_by or ())
     elif out not in (None, "-"):

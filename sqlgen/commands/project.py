@@ -108,7 +108,7 @@ def query(
 
     Example: sqlgen query "SELECT country, count(*) FROM shop.customers GROUP BY 1"
     """
-    from ..deploy.querying import answer
+    from ..stages.querying import answer
 
     with answer(sql, stage, aws_profile=profile) as found:
         emit(
@@ -162,6 +162,6 @@ def record(
 
     Example: sqlgen record --stage prod
     """
-    from ..deploy.recording import record as record_sources
+    from ..stages.recording import record as record_sources
 
     log.info("Recorded the sources of %d views", record_sources(stage, db=db, view=view, aws_profile=profile))

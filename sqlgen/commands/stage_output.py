@@ -33,7 +33,7 @@ def emit_from_stage(
     aws_profile: str | None = None,
 ) -> int:
     """Like `emit`, for rows in a stage's engine."""
-    from ..deploy.landing import fetched, land, stays_in_stage
+    from ..stages.landing import fetched, land, stays_in_stage
 
     if out and stays_in_stage(engine, out):
         count = land(engine, rows, out, partition_by=partition_by or ())

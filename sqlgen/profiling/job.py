@@ -57,8 +57,8 @@ def open_target(
     with ExitStack() as stack:
         stage_engine = None
         if stage:
-            from ..deploy.landing import names_table
-            from ..deploy.tables import open_stage
+            from ..stages.landing import names_table
+            from ..stages.tables import open_stage
 
             tables = stack.enter_context(open_stage(stage, options, writable=exports))
             stage_engine = tables.engine

@@ -86,7 +86,7 @@ def run(
     with open_job(recipe, source, out=out, partition_by=partition_by, **settings) as job:
         rows, profile = job.compile(order_by), job.options.aws_profile
         if job.stage:
-            from ..deploy.landing import fetched, land
+            from ..stages.landing import fetched, land
 
             if out is not None:
                 return land(job.stage.engine, rows, out, partition_by=partition_by, aws_profile=profile)
@@ -230,7 +230,7 @@ def open_job(
     check_without_data(loaded, dialect)
     with _job(loaded, source, settings, out) as job:
         if job.stage:
-            from ..deploy.landing import check_landing
+            from ..stages.landing import check_landing
 
             check_landing(job.stage.engine, out, partition_by)
         elif out is not None:
@@ -253,8 +253,8 @@ def _job(
         engine = stack.enter_context(DuckDB(memory_limit=settings.get("memory_limit")))
         job = Job(engine, recipe, sources, settings.get("options", GUESS), settings.get("seed"))
         if stage := settings.get("stage"):
-            from ..deploy.landing import names_table
-            from ..deploy.tables import open_stage
+            from ..stages.landing import names_table
+            from ..stages.tables import open_stage
 
             job.stage = stack.enter_context(open_stage(stage, job.options, writable=names_table(out)))
         yield job

@@ -18,7 +18,7 @@ from .context import Context, missing_input
 from .model import Recipe
 
 if TYPE_CHECKING:
-    from ..deploy.tables import StageTables
+    from ..stages.tables import StageTables
 
 log = logging.getLogger("sqlgen")
 

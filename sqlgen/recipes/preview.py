@@ -69,7 +69,7 @@ def preview_steps(job: Job, size: int, sampling: Sampling) -> tuple[list[StepEff
 def _local(job: Job, rows: Relation) -> Relation:
     if not job.stage:
         return _stored(job.engine, rows)
-    from ..deploy.landing import fetched
+    from ..stages.landing import fetched
 
     with fetched(job.stage.engine, rows) as (duck, select):
         return read(job.engine, duck.arrow(select), infer_types=False).load(job.engine).relation

@@ -9,11 +9,11 @@ import pyarrow.parquet
 from remote_support import table_of_csv
 
 import sqlgen
-from sqlgen.deploy import landing
-from sqlgen.deploy.differences import same
 from sqlgen.engines.trino import Trino
 from sqlgen.sql.relation import Relation
 from sqlgen.sql.types import BIGINT, VARCHAR
+from sqlgen.stages import landing
+from sqlgen.stages.differences import same
 
 PROD = ("--stage", "prod")
 ABOUT_THE_RUN = ("jobName", "jobRunId", "location", "startedOn", "writtenOn")

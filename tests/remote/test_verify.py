@@ -10,7 +10,7 @@ import yaml
 from remote_support import stage_settings, table_of_csv
 
 import sqlgen
-from sqlgen.deploy.differences import Difference, differences
+from sqlgen.stages.differences import Difference, differences
 
 CHECKOUT = Path(__file__).parents[2]
 PROD = ("--stage", "prod")
