@@ -61,7 +61,8 @@ def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_
         if infer_types:
             data = _inferred(engine, data, column_names(partition_columns(scans)), options)
     if data.from_sql.startswith("read_parquet") and {n.lower() for n in names}.isdisjoint(_PARQUET_POSITION):
-        data = replace(data, position=tuple(f"CAST({name} AS BIGINT)" for name in _PARQUET_POSITION))
+        needed = _PARQUET_POSITION[len(files) == 1 :]  # each key slows a sort
+        data = replace(data, position=tuple(f"CAST({name} AS BIGINT)" for name in needed))
     _log_choices(data, options)
     return data
 

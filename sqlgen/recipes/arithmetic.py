@@ -1,5 +1,6 @@
 """Arithmetic that never fails: text is read as a double, and what has no result is NULL."""
 
+import re
 from decimal import Decimal
 
 from ..sql.expression import Expr, Literal, literal, sql
@@ -59,16 +60,18 @@ def _combine(left: Expr, symbol: str, right: Expr) -> Expr:
 
 
 def _operands(left: Expr, right: Expr) -> tuple[Expr, Expr]:
-    left, right = widened(_exact_beside(left, right)), widened(_exact_beside(right, left))
-    return (as_double(left), as_double(right)) if DOUBLE in (left.type, right.type) else (left, right)
+    left, right = as_number(_exact_beside(left, right)), as_number(_exact_beside(right, left))
+    read = as_double if left.type.is_float or right.type.is_float else widened
+    return read(left), read(right)
 
 
 def _exact_beside(value: Expr, other: Expr) -> Expr:
     """A constant such as 0.1 does not turn a column of decimals into doubles."""
-    is_fraction = (
-        isinstance(value, Literal) and isinstance(value.value, float) and "e" not in repr(value.value)
-    )
-    if is_fraction and isinstance(value, Literal) and other.type.name == "decimal":
+    if (
+        isinstance(value, Literal)
+        and other.type.name == "decimal"
+        and re.fullmatch(r"-?\d+\.\d+", repr(value.value))
+    ):
         return literal(Decimal(repr(value.value)))
     return value
 

@@ -1,4 +1,4 @@
-"""The reference pages, from the definitions. `python -m sqlgen.recipes.reference docs/recipes` writes them."""
+"""The reference, from the definitions. `python -m sqlgen.recipes.reference docs/recipes` writes them."""
 
 import sys
 from collections import defaultdict

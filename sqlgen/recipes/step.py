@@ -59,7 +59,7 @@ class Step:
         return self.rows.with_columns(values)
 
     def add(self, value: Expr) -> Relation:
-        """Put `targetColumn` after the first operand or the last of `sourceColumns`; without any, at the end."""
+        """Put `targetColumn` after the first operand or the last of `sourceColumns`, or else at the end."""
         sources = (self.parameters.get(key) for key in ("sourceColumn", "sourceColumn1", "sourceColumn2"))
         named = {next(filter(None, sources), None), *(self.parameters.get("sourceColumns") or ())}
         after = next((name for name in reversed(list(self.rows.columns)) if name in named), None)
@@ -73,7 +73,7 @@ class Step:
         return self.rows.with_columns({existing.get(n.lower(), n): v for n, v in values.items()}, after=after)
 
     def remove_rows(self, unwanted: Expr) -> Relation:
-        """Drop the rows for which `unwanted` and the conditions are true, and not those for which they are NULL."""
+        """Drop the rows for which `unwanted` and the conditions are true; NULL keeps a row."""
         if (test := self.condition()) is not None:
             is_every_row = isinstance(unwanted, Literal) and unwanted.value
             unwanted = test if is_every_row else sql("test AND unwanted", test=test, unwanted=unwanted)

@@ -41,7 +41,7 @@ def check_without_data(recipe: Recipe, dialect: Dialect = "duckdb") -> None:
 def read_step(
     written: RecipeStep, rows: Relation, dialect: Dialect, may_exist: Callable[[str], bool] = lambda _: False
 ) -> tuple[Operation, dict[str, Any]]:
-    """The step's operation and the values of its parameters. `may_exist` excuses a column that is not there."""
+    """The step's operation and its parameters' values. `may_exist` excuses a column that is not there."""
     operation = find_operation(written.operation)
     problems, unknowable = Problems(), []
 

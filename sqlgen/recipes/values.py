@@ -1,4 +1,4 @@
-"""DataBrew's types, and how a cell of one type is read as another. Where nothing is documented, as Spark does."""
+"""DataBrew's types, and how a cell of one is read as another. Where nothing is documented, as in Spark."""
 
 from ..errors import SpecError, suggest
 from ..sql import types
@@ -57,6 +57,8 @@ def convert(value: Expr, target: Type) -> Expr:
         raise SpecError(
             f"a column of type {source} cannot become {target}", hint="Unnest or extract from it first."
         )
+    if _always_fits(source, target):
+        return sql(f"CAST(x AS {name})", x=value)
     if target.is_temporal:
         return sql(f"parse_{target.name}(x)", x=value)
     if source.is_temporal:
@@ -72,6 +74,12 @@ def convert(value: Expr, target: Type) -> Expr:
     if target.is_integer and source.is_number:
         return sql(f"TRY_CAST(truncate(x) AS {name})", x=value)
     return sql(f"TRY_CAST(x AS {name})", x=value)
+
+
+def _always_fits(source: Type, target: Type) -> bool:
+    if source.is_integer and target.is_integer:
+        return common_type([source, target]) == target
+    return (source.is_number and target == DOUBLE) or (source.is_temporal and target.is_temporal)
 
 
 def _number_from_text(text: Expr, target: Type) -> Expr:

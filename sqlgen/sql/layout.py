@@ -46,8 +46,8 @@ def render_query(query: Query, dialect: Dialect, fetch: Fetch | None = None) -> 
             text, depth = squeezed, squeezed_depth
         if depth > MOST_DEPTH:
             raise SpecError(
-                f"the steps build on one another too deeply for Athena's planner: {depth / MOST_DEPTH:.0%} of its limit",
-                hint="Split them in two, and store the first part's result as a table. DuckDB runs them as they are.",
+                f"the steps build on each other too deeply for Athena: {depth / MOST_DEPTH:.0%} of the limit",
+                hint="Split them in two, and store the first part's result as a table.",
             )
     return text
 
@@ -89,8 +89,8 @@ class _Statement:
 
 class _Node:
     __slots__ = (
-        "args", "copies", "depth", "expr", "filters", "has_window", "is_delicate", "is_sealed", "is_volatile", "label",
-        "level", "name", "read_after", "read_first", "size", "total_level", "uses",
+        "args", "copies", "depth", "expr", "filters", "has_window", "is_delicate", "is_sealed",
+        "is_volatile", "label", "level", "name", "read_after", "read_first", "size", "total_level", "uses",
     )  # fmt: skip
 
     def __init__(self, expr: Expr, label: Label) -> None:

@@ -164,7 +164,7 @@ class Relation:
         order_by: Sequence[SortKey] = (),
         frame: str = "",
     ) -> Expr:
-        """An aggregate or window function over other rows. `frame` is like `ROWS BETWEEN 2 PRECEDING AND CURRENT ROW`."""
+        """An aggregate or window function. `frame` is like `ROWS BETWEEN 2 PRECEDING AND CURRENT ROW`."""
         frame = re.sub(r"\b0 (?:PRECEDING|FOLLOWING)", "CURRENT ROW", frame)  # less for Trino to plan
         return Window(call, partition_by, order_by, frame, len(self.filters))
 
@@ -172,7 +172,7 @@ class Relation:
         return self.over(sql("row_number()"), partition_by=partition_by, order_by=self.required_order())
 
     def total(self, aggregate: Expr) -> Expr:
-        """An aggregate of the whole column. Trino doubles its stages per subquery; DuckDB's windows are slow."""
+        """Of the whole column. Trino doubles its stages per subquery, and DuckDB's windows are slow."""
         return PerEngine(
             aggregate.type, athena=self.over(aggregate), duckdb=Total(aggregate, len(self.filters))
         )
@@ -281,7 +281,8 @@ class Relation:
                 return f"(SELECT *, {added} FROM {names[0]}) AS unnested"
             # Trino spreads a row over columns, so a row is wrapped in another.
             wrapped = f"transform({items_sql}, x -> ROW(x))" if item_type.name == "row" else items_sql
-            return f"{names[0]} CROSS JOIN UNNEST({wrapped}) WITH ORDINALITY AS unnested({item_sql}, {place_sql})"
+            alias = f"unnested({item_sql}, {place_sql})"
+            return f"{names[0]} CROSS JOIN UNNEST({wrapped}) WITH ORDINALITY AS {alias}"
 
         query = self._query({**columns, items: array}, ordered=False)
         rows = self._over(query, list(self.columns), order)

@@ -1,5 +1,6 @@
 import random
 import statistics
+import uuid
 
 import pytest
 from recipe_support import run_steps, step, table
@@ -13,6 +14,7 @@ from sqlgen.sql.depth import with_filters_last
 from sqlgen.sql.expression import sql
 from sqlgen.sql.layout import render_query
 from sqlgen.sql.plan import Query
+from sqlgen.sql.relation import Relation
 
 ROWS = 200
 
@@ -67,7 +69,16 @@ def check_against_python(engine, count):
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     for effect in effects:
         rows = effect(rows)
-    result = run_steps(engine, steps, columns)
+    # A table, since Trino's planner goes through a VALUES list again for every step.
+    source = table(columns)
+    name = "memory.default." * (engine.dialect == "athena") + f"long_{uuid.uuid4().hex[:10]}"
+    engine.query(f"CREATE TABLE {name} AS {source.sql(engine.dialect, ordered=False)}")
+    try:
+        stored = Relation.scan(name, source.schema).sort_by_names(["id"])
+        got = engine.query(compile_recipe(Recipe(steps), stored, Context()).sql_for(engine))
+    finally:
+        engine.query(f"DROP TABLE {name}")
+    result = dict(zip(got.names, zip(*got.rows, strict=True), strict=True))
     assert rows
     assert set(result) == set(rows[0])
     for name, cells in result.items():
