@@ -14,6 +14,7 @@ from uuid import uuid4
 
 from ..errors import SpecError, SqlgenError
 from ..io.s3 import S3
+from ..sql.athena_rules import check_statement
 from ..sql.quoting import TableName, quote_text
 from ..sql.types import Type, decimal, parse_type
 from .athena_api import POLICY_HINT, AthenaApi, NotFound, waits
@@ -24,7 +25,6 @@ from .values import decoder
 
 log = logging.getLogger("sqlgen")
 
-MOST_STATEMENT_BYTES = 262_144
 _DOLLARS_PER_MB, _LEAST_BILLED_MB = 5 / 1024**2, 10
 _MOST_RUNS = 10
 _FIRST_POLL, _SLOWEST_POLL = 0.05, 2.0
@@ -183,11 +183,7 @@ class Athena(RemoteEngine):
 
     def _run(self, sql: str, on_start: Callable[[str], None] = lambda _: None) -> Execution:
         """Run a statement to its end; again if Athena calls the failure passing and no file was written."""
-        if (size := len(sql.encode())) > MOST_STATEMENT_BYTES:
-            raise QueryFailed(
-                f"a statement of {size:,} bytes is over Athena's limit of {MOST_STATEMENT_BYTES:,}",
-                hint="Use fewer columns or steps at a time.",
-            )
+        check_statement(sql)
         pauses = waits()
         for _ in range(_MOST_RUNS):
             self._pause(0)

@@ -3,8 +3,8 @@
 import threading
 import time
 from base64 import b64decode
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 from trino import auth as authentication
@@ -33,7 +33,7 @@ def login(
     if password:
         return authentication.BasicAuthentication(user, password)
     if token:
-        return authentication.JWTAuthentication(token)
+        return authentication.JWTAuthentication(token.strip())
     if certificate:
         return authentication.CertificateAuthentication(certificate, key or certificate)
     if auth == "oauth2":
@@ -82,19 +82,14 @@ class Trino(RemoteEngine):
                 raise self._timed_out()
 
         self._pause(0)
-        cursor = self._connection().cursor(stats_callback=watch)
-        try:
-            rows = cursor.execute(sql).fetchall()
-        except exceptions.TrinoQueryError as error:
-            raise QueryFailed(error.message) from error
-        except (exceptions.Error, exceptions.HttpError, OSError, RuntimeError) as error:
-            # The client quotes a header that it cannot send, and that may be the token.
-            reason = "the login is malformed" if "header value" in str(error) else str(error)[:300]
-            raise DataError(f"cannot use Trino: {reason}", where=self.url, hint=_LOGIN_HINT) from None
-        except (KeyboardInterrupt, QueryFailed):
-            with suppress(exceptions.Error, exceptions.HttpError):
-                cursor.cancel()
-            raise
+        with self._explained():
+            cursor = self._connection().cursor(stats_callback=watch)
+            try:
+                rows = cursor.execute(sql).fetchall()
+            except (KeyboardInterrupt, SystemExit, QueryFailed):
+                with suppress(exceptions.Error, exceptions.HttpError):
+                    cursor.cancel()
+                raise
         self._count(cursor.stats.get("physicalInputBytes", 0))
         columns = [(column.name, parse_type(column.type_code)) for column in cursor.description or ()]
         decoders = [decoder(type_, b64decode) for _, type_ in columns]
@@ -142,7 +137,18 @@ class Trino(RemoteEngine):
 
     def close(self) -> None:
         for connection in self._connections.values():
-            connection.close()
+            connection.close()  # type: ignore[no-untyped-call]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.TrinoQueryError as error:
+            raise QueryFailed(error.message) from error
+        except (exceptions.Error, exceptions.HttpError, OSError, RuntimeError, ValueError) as error:
+            # The client quotes a header that it cannot send, and that may be the token.
+            reason = "the login is malformed" if "header value" in str(error) else str(error)[:300]
+            raise DataError(f"cannot use Trino: {reason}", where=self.url, hint=_LOGIN_HINT) from None
 
     def _create_database(self, name: str) -> None:
         self.execute(f"CREATE SCHEMA IF NOT EXISTS {quote_name(name)}")
@@ -151,7 +157,7 @@ class Trino(RemoteEngine):
         """One for each thread, since an HTTP session cannot be shared."""
         thread = threading.get_ident()
         if thread not in self._connections:
-            self._connections[thread] = dbapi.connect(
+            self._connections[thread] = dbapi.Connection(
                 self.url,
                 source="sqlgen",
                 catalog=self.catalog,

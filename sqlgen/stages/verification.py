@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..engines.base import Result
 from ..engines.duckdb import DuckDB
 from ..engines.remote import QueryFailed
-from ..errors import DataError, Problem, located
+from ..errors import DataError, Problem, SpecError, located
 from ..project.views import View
 from ..sql.athena_rules import storable
 from ..sql.quoting import TableName, quote_name
@@ -77,7 +77,7 @@ class Verifier:
                 for given in view.inputs.values():
                     self._store(duck, *self.samples[given.rows])
                 return self._compare(duck, view) if name in self.target.views else Comparison(name)
-        except QueryFailed as error:
+        except (QueryFailed, SpecError) as error:
             return Comparison(name, problems=error.problems)
 
     def _store(self, duck: DuckDB, name: TableName, rows: Relation) -> None:

@@ -2,6 +2,7 @@
 
 import _thread
 import logging
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -236,7 +237,7 @@ def test_no_credentials(front, monkeypatch):
 
 
 def test_a_statement_over_the_limit_is_not_sent(front):
-    with pytest.raises(DataError, match="over Athena's limit of 262,144"):
+    with pytest.raises(SpecError, match="Athena's limit is 262,144"):
         Athena().query(f"SELECT '{'é' * 140_000}'")
     assert not front.queries
 
@@ -253,6 +254,15 @@ def test_a_statement_over_the_limit_is_not_sent(front):
 def test_a_trino_login_is_checked_and_never_shown(url, settings, message):
     with pytest.raises(SpecError, match=message) as raised:
         Trino(url, catalog="hive", auth=login("me", **settings))
+    assert "hush" not in str(raised.value)
+
+
+def test_a_trino_that_does_not_answer_is_one_message():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"https://127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(DataError, match=r"(?s)cannot use Trino.*Check the stage's `url`") as raised:
+            Trino(url, catalog="hive", auth=login("me", token="hush\n")).query("SELECT 1")
     assert "hush" not in str(raised.value)
 
 
