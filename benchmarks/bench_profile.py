@@ -77,6 +77,7 @@ def profile(path: Path) -> Command:
 def generate(path: Path, columns: str, rows: int) -> Path:
     if not path.exists():
         with duckdb.connect() as connection:
+            connection.execute("SET enable_progress_bar = false")
             connection.execute("CREATE MACRO r(i, k) AS (hash(i * 1009 + k) >> 11) / 9007199254740992")
             connection.execute(f"COPY (SELECT {columns} FROM range({rows}) AS t(i)) TO ?", [str(path)])
     return path

@@ -47,7 +47,7 @@ def profile(
             "--out",
             "--output",
             metavar="OUT",
-            help="A path or s3:// URL that ends in .json, .dataplex.json, .html or .txt. Repeat it for several forms.",
+            help="A path or s3:// URL ending in .json, .dataplex.json, .html or .txt. It may be repeated.",
         ),
     ] = None,
     stage: Annotated[
@@ -95,7 +95,7 @@ def profile(
 
 
 def _outputs(out: list[str], format_: str | None, has_rules: bool) -> dict[str, str]:
-    """Each destination's format. The validation report goes beside the first, under DataBrew's name for it."""
+    """Each destination's format. The validation report goes beside the first, under DataBrew's name."""
     from ..profiling.reports import choose_format
 
     usual = "text" if sys.stdout.isatty() and not out else "databrew"

@@ -1,7 +1,7 @@
 """What has changed since an earlier profile.
 
-Both sides are read from their reports, and a figure is compared only where both have it. So nothing is shown of a
-column that either side withholds.
+Both sides are read from their reports, and a figure is compared only where both have it. So nothing is
+shown of a column that either side withholds.
 """
 
 import json

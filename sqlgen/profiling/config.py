@@ -40,7 +40,7 @@ class Selector:
 
 
 def selected(selectors: Iterable[Selector] | None, names: Collection[str]) -> list[str]:
-    """The names that any selector picks, or all without selectors. One configuration may serve several tables."""
+    """What any selector picks, or all without selectors. A name may be absent, as tables share files."""
     if selectors is None:
         return list(names)
     picked: set[str] = set()

@@ -31,13 +31,14 @@ _KEYS = (
 _WRAPPERS = ("Configuration", "ProfileConfiguration", "dataProfileSpec")
 # What a job or a scan holds about where and when it runs.
 _IGNORED = """
-    Name Type DatasetName RoleArn OutputLocation Outputs DataCatalogOutputs DatabaseOutputs ValidationConfigurations
-    MaxCapacity MaxRetries Timeout LogSubscription EncryptionMode EncryptionKeyArn Tags CreateDate CreatedBy
-    LastModifiedBy LastModifiedDate ResourceArn AccountId ResponseMetadata catalogPublishingEnabled mode uid description
-    displayName labels state createTime updateTime data executionSpec executionStatus dataProfileResult
+    Name Type DatasetName RoleArn OutputLocation Outputs DataCatalogOutputs DatabaseOutputs Tags
+    ValidationConfigurations MaxCapacity MaxRetries Timeout LogSubscription EncryptionMode EncryptionKeyArn
+    CreateDate CreatedBy LastModifiedBy LastModifiedDate ResourceArn AccountId ResponseMetadata
+    catalogPublishingEnabled mode uid description displayName labels state createTime updateTime data
+    executionSpec executionStatus dataProfileResult
 """.split()  # noqa: SIM905
 _JOB = "AWS::DataBrew::Job"
-_PARAMETERS = {
+_PARAMETERS: dict[str, dict[str, tuple[str, str]]] = {
     "CORRELATION": {"columnNumber": ("columns", "count"), "columnSelectors": ("selectors", "selectors")},
     "DUPLICATE_ROWS_COUNT": {},
     **{

@@ -2,15 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from pathlib import PurePath
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from duckdb import OutOfMemoryException
 
 from ..engines.base import Engine
 from ..engines.duckdb import DuckDB
-from ..errors import SpecError
+from ..errors import DataError, SpecError
 from ..io.dataset import Dataset
 from ..io.options import ReadOptions
 from ..io.reader import Source, read
@@ -25,7 +27,8 @@ from .scope import rows_in_scope
 if TYPE_CHECKING:
     from ..rules.model import Rules
 
-# Left alone, DuckDB takes most of the machine's memory before it spills, which speeds a profile up little.
+T = TypeVar("T")
+
 _LEAST_MB, _MB_PER_THREAD = 1000, 400
 
 
@@ -51,7 +54,7 @@ def open_target(
     *,
     exports: bool = False,
 ) -> Iterator[Target]:
-    """With a stage, the source is one of its tables, unless it is a file: then the stage only takes the export."""
+    """With a stage, the source is one of its tables. If it is a file, the stage only takes the export."""
     locations = [source] if isinstance(source, str | os.PathLike) else source
     names = list(map(str, locations)) if isinstance(locations, list | tuple) else []
     with ExitStack() as stack:
@@ -62,17 +65,19 @@ def open_target(
 
             tables = stack.enter_context(open_stage(stage, options, writable=exports))
             stage_engine = tables.engine
-            if len(names) == 1 and names_table(".".join(names[0].split(".")[-2:])):
+            if (
+                len(names) == 1
+                and not Path(names[0]).exists()
+                and "/" not in names[0]
+                and names_table("db." + names[0].rpartition(".")[2])
+            ):
                 rows = tables.open(names[0])
-                if isinstance(stage_engine, DuckDB):
-                    _limit_memory(stage_engine, memory_limit, len(rows.columns))
                 yield Target(stage_engine, rows, names[0], stage_engine=stage_engine)
                 return
         duck = stack.enter_context(DuckDB(memory_limit=memory_limit))
         duck.query("SET GLOBAL parquet_metadata_cache = true")  # each column is a query of its own
         data = read(duck, source, options, infer_types=True)
-        _limit_memory(duck, memory_limit, len(data.schema))
-        name = PurePath(names[0]).name if len(names) == 1 else f"{len(names)} files" if names else ""
+        name = Path(names[0]).name if len(names) == 1 else f"{len(names)} files" if names else ""
         with duck.progress("Profiling"):
             yield Target(duck, data.relation, name, data, stage_engine)
 
@@ -140,6 +145,23 @@ def _as_table(target: Target, table: str | None) -> Relation:
     return apply_types(Relation.table(name, schema), inferred)
 
 
-def _limit_memory(duck: DuckDB, given: str | None, columns: int) -> None:
-    threads = duck.query("SELECT current_setting('threads')").rows[0][0]
-    duck.limit_memory(given or f"{max(_LEAST_MB, threads * (_MB_PER_THREAD + columns))}MB")
+def frugally(target: Target, memory_limit: str | None, work: Callable[[], T]) -> T:
+    """Left alone, DuckDB takes most of the machine's memory before it spills, for little gain."""
+    duck = target.engine
+    if not isinstance(duck, DuckDB):
+        return work()
+    if memory_limit:
+        duck.limit_memory(memory_limit)
+        return work()
+    [(threads, most)] = duck.query(
+        "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+    ).rows
+    enough = max(_LEAST_MB, threads * (_MB_PER_THREAD + len(target.rows.columns))) * 10**6
+    duck.limit_memory(f"{min(enough, most)}B")
+    try:
+        return work()
+    except DataError as error:
+        if not isinstance(error.__cause__, OutOfMemoryException):
+            raise
+    duck.limit_memory(f"{most}B")  # very long cells, say
+    return work()

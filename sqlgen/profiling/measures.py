@@ -1,7 +1,8 @@
 """What is asked of an engine about a series of values. Each measure is defined here once, for every plan.
 
 A series is counted first, into one row per distinct value: the value, in the slot `txt`, `whole` or `num`
-that suits it, and its count `n`. A measure is portable SQL over those, the series' settings and other measures.
+that suits it, and its count `n`. A measure is portable SQL over those, the series' settings and
+other measures.
 """
 
 import re
@@ -132,7 +133,8 @@ MEASURES: dict[str, Measure] = {
         "max(unit) * sum(n * u) / max(size)"
     ),  # from the centre to the mean, which no double holds
     "deviation": Total(
-        "max(unit) * sqrt(abs(sum(n * u * u) - sum(n * u) * sum(n * u) / max(size)) / nullif(max(size) - 1, 0))"
+        "max(unit) * sqrt(abs(sum(n * u * u) - sum(n * u) * sum(n * u) / max(size))"
+        " / nullif(max(size) - 1, 0))"
     ),
     "abs_z": Formula("abs(x - centre - shift) / nullif(deviation, 0e0)"),
     "outlier_rows": Total("sum(IF(threshold < abs_z, n))"),
@@ -148,7 +150,8 @@ MEASURES: dict[str, Measure] = {
     "width": Constant("floor((high - low) / bins)"),
     "narrow_bins": Constant("bins - (high - low) % bins"),
     "whole_bins": Tally(
-        "CAST(floor(CASE WHEN width < 1e0 THEN x - low WHEN x - low < narrow_bins * width THEN (x - low) / width"
+        "CAST(floor(CASE WHEN width < 1e0 THEN x - low"
+        " WHEN x - low < narrow_bins * width THEN (x - low) / width"
         " ELSE (x - low + narrow_bins) / (width + 1) END) AS integer)",
         slot="whole",
     ),

@@ -1,7 +1,7 @@
 """From a relation on any engine to its profile."""
 
 import math
-import secrets
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime
@@ -31,7 +31,7 @@ def profile_relation(
     name: str = "",
     is_columnar: bool = False,
 ) -> Profile:
-    """`is_columnar` says that one column can be read without the others, as from Parquet, which spares a copy."""
+    """`is_columnar` spares a copy: one column can be read without the others, as from Parquet."""
     started = datetime.now(UTC)
     rows_read = readable(rows_in_scope(rows, config), config)
     names = selected(config.columns, rows_read.columns)
@@ -56,7 +56,7 @@ def profile_relation(
             for other, r in zip(correlated, found, strict=True)
             if r is not None and math.isfinite(r)
         }
-    run_id = secrets.token_hex(32)
+    run_id = os.urandom(32).hex()
     return Profile(name, config, across.rows, across.duplicates, columns, run_id, started, datetime.now(UTC))
 
 

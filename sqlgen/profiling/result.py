@@ -100,7 +100,7 @@ class Profile:
         *,
         aws_profile: str | None = None,
     ) -> None:
-        """Write `databrew`, `dataplex`, `html`, `text` or `validation`; by default, the one that the file's ending says."""
+        """Write `databrew`, `dataplex`, `html`, `text` or `validation`; by default, as the ending says."""
         from ..io.atomic import write_file
         from .reports import choose_format, render
 

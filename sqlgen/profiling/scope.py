@@ -45,7 +45,7 @@ def _ticket(rows: Relation) -> Expr:
 
 
 def _condition(text: str, rows: Relation) -> Expr:
-    """A condition in BigQuery's SQL. The portable layer takes only what it knows, so it stays an expression."""
+    """A condition in BigQuery's SQL. The portable layer refuses all but an expression that it knows."""
     try:
         trees = parse(text, read="bigquery")
     except (SqlglotError, RecursionError):
@@ -54,7 +54,8 @@ def _condition(text: str, rows: Relation) -> Expr:
         raise SpecError(
             f"`{text}` is not a condition in BigQuery's SQL", hint="Write it like: a >= 0 AND b < 10"
         )
-    tree, arguments = exp.paren(trees[0]), {}
+    tree = exp.paren(trees[0])
+    arguments: dict[str, Expr] = {}
     for column in list(tree.find_all(exp.Column)):
         first = column.parts[0]
         value = rows[first.name]

@@ -1,4 +1,4 @@
-"""DataBrew's column statistics: what each applies to, its parameters, the measures it needs, and its figures."""
+"""DataBrew's column statistics: what each applies to, its parameters, its measures and its figures."""
 
 import math
 from collections.abc import Callable, Mapping

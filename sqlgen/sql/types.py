@@ -126,6 +126,8 @@ def parse_type(text: str, dialect: str = "trino") -> Type:
     """Read a type as `duckdb`, `trino` or `hive` (Glue) spells it."""
     if re.fullmatch(r"(?i)boolean|(tiny|small|big)int|integer|double|varchar|date|timestamp", text):
         return Type(text.lower())  # spares loading a sqlglot dialect
+    if sizes := re.fullmatch(r"(?i)decimal\((\d+), ?(\d+)\)", text):
+        return decimal(*map(int, sizes.groups()))
     try:
         return from_sqlglot(exp.DataType.build(text, dialect=dialect))
     except SqlglotError:

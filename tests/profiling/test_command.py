@@ -7,6 +7,7 @@ import pytest
 from profile_support import relation_of
 
 from sqlgen.engines.duckdb import DuckDB
+from sqlgen.profiling import job
 from sqlgen.profiling.api import write_reports
 from sqlgen.profiling.config import load_profile_config
 from sqlgen.profiling.profiler import profile_relation, profile_statements
@@ -106,6 +107,13 @@ def test_wrong_calls(cli, arguments, words):
     outcome = cli("profile", "orders.csv", *arguments)
     assert (outcome.code, words in outcome.err) == (2, True)
     assert Path("orders.csv").read_text() == ORDERS
+
+
+def test_data_that_needs_more_memory_gets_it_unless_a_limit_is_given(cli, monkeypatch):
+    monkeypatch.setattr(job, "_LEAST_MB", 1)
+    monkeypatch.setattr(job, "_MB_PER_THREAD", -4)
+    assert json.loads(cli("profile", "orders.csv").out)["sampleSize"] == 3
+    assert "Out of Memory" in cli("profile", "orders.csv", "--memory-limit", "1MB").err
 
 
 def test_duckdbs_statements_run_by_themselves(cli, duck):

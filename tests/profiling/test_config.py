@@ -107,7 +107,8 @@ def test_correlated_columns(config, count):
     [
         (
             "job.json",
-            '{"Name": "j", "RoleArn": "r", "Configuration": {"ProfileColumns": [{"Name": "id"}]}, "JobSample": {"Mode": "CUSTOM_ROWS", "Size": 3}}',
+            '{"Name": "j", "RoleArn": "r", "Configuration": {"ProfileColumns": [{"Name": "id"}]},'
+            ' "JobSample": {"Mode": "CUSTOM_ROWS", "Size": 3}}',
         ),
         (
             "cdk.json",
@@ -115,11 +116,14 @@ def test_correlated_columns(config, count):
         ),
         (
             "stack.yaml",
-            "Resources:\n Job:\n  Type: AWS::DataBrew::Job\n  Properties:\n   Type: PROFILE\n   RoleArn: !Ref Role\n   JobSample: {Size: 3}\n   ProfileConfiguration:\n    ProfileColumns:\n    - Name: id\n",
+            "Resources:\n Job:\n  Type: AWS::DataBrew::Job\n  Properties:\n"
+            "   Type: PROFILE\n   RoleArn: !Ref Role\n"
+            "   JobSample: {Size: 3}\n   ProfileConfiguration:\n    ProfileColumns:\n    - Name: id\n",
         ),
         (
             "scan.yaml",
-            "data: {resource: r}\ndataProfileSpec:\n  samplingPercent: 0\n  rowFilter: id > 1\n  includeFields: {fieldNames: [id, example]}\n  exclude_fields: {field_names: [example]}\n",
+            "data: {resource: r}\ndataProfileSpec:\n  samplingPercent: 0\n  rowFilter: id > 1\n"
+            "  includeFields: {fieldNames: [id, example]}\n  exclude_fields: {field_names: [example]}\n",
         ),
     ],
 )

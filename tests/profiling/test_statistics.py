@@ -14,7 +14,12 @@ from profile_support import (
     profile_on,
 )
 
+from sqlgen import DataError
+from sqlgen.profiling.profiler import profile_relation
 from sqlgen.profiling.reports import render
+from sqlgen.sql.expression import sql
+from sqlgen.sql.relation import Relation
+from sqlgen.sql.types import BIGINT
 
 ARROW = {
     "bigint": pyarrow.int64(),
@@ -192,6 +197,21 @@ def test_mild_outliers_and_list_sizes(each_local_plan):
     assert figures["mostCommonValues"] == [{"value": 0, "count": 80}, {"value": 110, "count": 2}]
     assert [entry["value"] for entry in figures["minimumValues"]] == sorted(set(values))
     assert figures["maximumValues"] == [{"value": 200, "count": 1}]
+
+
+def test_a_second_run_gives_the_same_digits():
+    table = frame_of(random_table(np.random.default_rng(7), 200))
+    assert profile_of(table).to_databrew()["columns"] == profile_of(table).to_databrew()["columns"]
+
+
+def test_a_column_that_fails_stops_every_connection(duck):
+    rows = Relation.scan("range(5000) AS t(a)", {"a": BIGINT})
+    columns = {
+        f"c{index}": sql("IF(x = n, fail('bad cell'), x)", x=rows["a"], n=index - 3) for index in range(8)
+    }
+    with pytest.raises(DataError, match="bad cell"):
+        profile_relation(duck, rows.select(columns), is_columnar=True)
+    assert duck.query("SELECT count(*) FROM duckdb_tables()").rows == [(0,)]
 
 
 def test_a_thousand_columns():

@@ -1,6 +1,6 @@
-"""The ways to get the measures from an engine. This is where a profile depends on the engine, and nowhere else.
+"""The ways to get the measures from an engine: the only part of a profile that differs between them.
 
-Locally, reading is cheap and temporary tables are free. Athena bills by bytes read and should not be written to.
+Locally, reading is cheap and temporary tables are free. Athena bills by the bytes that are read.
 """
 
 from ...engines.base import Engine

@@ -14,8 +14,8 @@ from ...sql.expression import Expr, Raw, render, sql
 from ...sql.quoting import quote_name
 from ...sql.relation import Relation
 from ...sql.types import BIGINT, DOUBLE
-from ..measures import SLOTS, expand
 from ..measured import Measured
+from ..measures import SLOTS, expand
 from ..series import LENGTH, Series, as_double, by_column
 from . import windowed
 from .base import AcrossColumns, Pair, Plan, Signature, parts
@@ -79,7 +79,7 @@ class LocalPlan(Plan):
         _drop(self.engine, *_TABLES)
 
     def _correlations(self, names: Sequence[str], known: Mapping[str, Measured]) -> dict[Pair, float | None]:
-        """For two columns with no gaps it is the mean product of z-scores, at a quarter of the cost of `corr`."""
+        """Without gaps it is the mean product of z-scores, at a quarter of the cost of `corr`."""
         numbers = {f"x{place}": self.finite(name) for place, name in enumerate(names)}
         for place, name in enumerate(names):
             column, measured = self.rows.columns[name], known.get(name)
@@ -119,7 +119,7 @@ class LocalPlan(Plan):
 
     @contextmanager
     def _other_connections(self) -> Iterator[list[DuckDB]]:
-        """None for so many rows that planning is nothing beside them, and two columns would crowd the memory."""
+        """None for many rows, where planning hardly counts and two columns would crowd the memory."""
         with ExitStack() as stack:
             others = []
             if isinstance(self.engine, DuckDB) and self._count <= _MOST_ROWS_SHARED:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from ...sql.athena_rules import MAX_STATEMENT_BYTES
 from ...sql.expression import Expr, Raw, render, sql
 from ...sql.types import Schema
-from ..measures import SLOTS
 from ..measured import Measured
+from ..measures import SLOTS
 from ..series import Series, by_column
 from . import windowed
 from .base import AcrossColumns, Item, Plan, Signature, parts
@@ -37,8 +37,9 @@ class RemotePlan(Plan):
             counts = self._counts(values, {name: type_ for type_, name in slots.items()})
             is_present = " OR ".join(f"{name} IS NOT NULL" for name in slots.values())
             return (
-                f"SELECT series, CASE{branches} END, sum(n), count(*)\n"
-                f"FROM ({counts}) AS counts\nWHERE {is_present}\nGROUP BY 1, 2"
+                "SELECT series, signature, sum(n), count(*)\n"
+                f"FROM (SELECT series, n, CASE{branches} END AS signature\n"
+                f"FROM ({counts}) AS counts\nWHERE {is_present})\nGROUP BY series, signature"
             )
 
         found: dict[str, list[Signature]] = {name: [] for name in detectors}

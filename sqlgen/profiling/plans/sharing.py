@@ -1,6 +1,6 @@
 """Several connections to one DuckDB at work together.
 
-Planning a statement takes one core, and a column needs a dozen. Meanwhile another connection can use the others.
+Planning a statement takes one core, and a column needs a dozen. Meanwhile the other cores can do more.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,7 @@
 """The measures of one series with many distinct values, from a DuckDB table of its counts.
 
-Windows would sort the table once for each measure. Here each statement is a plain scan, and holds the answers of
-the earlier ones as constants.
+Windows would sort the table once for each measure. Here each statement is a plain scan, and holds the
+answers of the earlier ones as constants.
 """
 
 from functools import cache
@@ -87,7 +87,7 @@ class Stages:
             self.known[name] = constant(answer, values[name].type)
 
     def _around(self, name: str, shares: list[float]) -> str:
-        """The values near the wanted ranks, with their running count. A coarse histogram spares sorting the rest."""
+        """The values near the wanted ranks, with their running count. A histogram spares sorting the rest."""
         running = MEASURES[name]
         assert isinstance(running, Running)
         key, low, high = (f"({self._spell(part)})" for part in (running.key, running.low, running.high))

@@ -27,7 +27,7 @@ from ..series import Series
 
 _SERIES = "PARTITION BY series, special"
 # Doubles that are added in one order give the same last digits on every run.
-_IN_ORDER = f"{_SERIES} ORDER BY whole, num ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
+_IN_ORDER = f"{_SERIES} ORDER BY txt, whole, num ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
 
 def take(result: Result, series: Sequence[Series]) -> None:
@@ -67,7 +67,7 @@ def statement(dialect: Dialect, counts: str, series: Sequence[Series]) -> str:
     steps[0].append(f"{spell(SPECIAL)} AS special")
     levels: dict[str, int] = {}
     shown, kept = ["series", "special", "is_first", *SLOTS, "n"], ["special IS NOT NULL", "is_first"]
-    last = [f"row_number() OVER ({_SERIES}) = 1 AS is_first"]
+    last = [f"row_number() OVER ({_SERIES} ORDER BY {', '.join(SLOTS)}) = 1 AS is_first"]
     names = with_inputs(need for one in series for need in one.needs)
     rested_on = {used for name in names for used in inputs(name)}
     for name in names:

@@ -99,7 +99,8 @@ def _outlying(columns: list[ColumnProfile], rows: int) -> Iterator[Note]:
     ):
         outliers, farthest = column.figures["zScoreOutliersCount"], column.figures["zScoreOutliersSample"][0]
         if outliers >= MANY_OUTLIERS * rows or abs(farthest["zScore"]) >= FAR_OUTLIER:
-            text = f"{count(outliers, 'row')}, as far as {figure(farthest['value'])} (z = {farthest['zScore']:.1f})"
+            reach = f"{figure(farthest['value'])} (z = {farthest['zScore']:.1f})"
+            text = f"{count(outliers, 'row')}, as far as {reach}"
             yield Note((column.name,), text)
 
 

@@ -89,7 +89,7 @@ def _integers(column: ColumnProfile) -> dict[str, Any]:
 
 
 def _doubles(column: ColumnProfile) -> dict[str, Any]:
-    """NaN and the infinities spread to the figures as they do in arithmetic. Quartiles are of the finite values."""
+    """NaN and the infinities spread as they do in arithmetic. Quartiles are of the finite values."""
     figures = column.figures
     odd = [float(name) for name in ("NaN", "-Infinity", "Infinity") if name in column.special]
     mean, deviation, low, high = (figures.get(key) for key in ("mean", "standardDeviation", "min", "max"))
