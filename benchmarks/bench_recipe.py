@@ -102,7 +102,7 @@ def run(bench: Bench) -> None:
 
 
 def _fingerprint(path: Path) -> tuple[Any, ...]:
-    """Of every cell and its row's position. Doubles are rounded, since a mean depends on the order of adding."""
+    """Of every cell and its position. Doubles are rounded, since a mean depends on the order of adding."""
     columns = sorted((name, type_) for name, type_, *_ in duckdb.sql(f"DESCRIBE FROM '{path}'").fetchall())
     cells = ", ".join(
         f"round({name}, 4)" if type_ == "DOUBLE" else f"{name}::VARCHAR" for name, type_ in columns

@@ -1,9 +1,11 @@
 """Recipe cases: rows in, one step, rows out. A case is written once and runs on both engines."""
 
+import importlib.util
 import json
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from sql_support import same
@@ -84,3 +86,14 @@ def check(engine, case):
 def each(cases):
     """Decorates `def test_x(engine, case): check(engine, case)`."""
     return pytest.mark.parametrize("case", cases, ids=lambda case: case.step.operation)
+
+
+def all_cases():
+    """The cases of every test file."""
+    for path in sorted(Path(__file__).parent.rglob("test_*.py")):
+        text = path.read_text("utf-8")
+        if "\nfrom recipe_support " in text and "\nCASES" in text:
+            spec = importlib.util.spec_from_file_location(f"cases_of_{path.stem}", path)
+            module = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            yield from module.CASES

@@ -87,10 +87,7 @@ def _number_from_text(text: Expr, target: Type) -> Expr:
     if target.is_float:
         return sql("CASE WHEN strpos(x, ',') = 0 THEN parse_number(x, type) END", x=text, type=str(target))
     if target.is_integer:
-        whole = r"_cast(regexp_extract(x, '\A\s*([+-]?\d+)(?:\.\d*)?\s*\z', 1), type)"
-        return sql(
-            f"IF(strpos(x, ',') = 0, coalesce(parse_number(x, type), {whole}))", x=text, type=str(target)
-        )
+        return sql("_whole_part(x, type)", x=text, type=str(target))
     return sql(f"TRY_CAST(trim(x) AS {target})", x=text)
 
 

@@ -1,7 +1,7 @@
-import importlib.util
 from pathlib import Path
 
 import yaml
+from recipe_support import all_cases
 
 from sqlgen.recipes.operations import CONSOLE_ONLY, all_operations, find_operation
 from sqlgen.recipes.reference import reference_pages
@@ -9,18 +9,8 @@ from sqlgen.recipes.reference import reference_pages
 CHECKOUT = Path(__file__).parents[2]
 
 
-def recipe_cases():
-    for path in sorted((CHECKOUT / "tests").rglob("test_*.py")):
-        text = path.read_text("utf-8")
-        if "recipe_support" in text and "\nCASES" in text:
-            spec = importlib.util.spec_from_file_location(f"cases_of_{path.stem}", path)
-            module = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            yield from module.CASES
-
-
 def test_every_listed_operation_has_cases_on_its_engines():
-    cases, operations = list(recipe_cases()), all_operations()
+    cases, operations = list(all_cases()), all_operations()
     assert {find_operation(case.step.operation).name for case in cases} == set(operations)
     deployable = {name for name, operation in operations.items() if not operation.athena_lacks}
     assert {find_operation(case.step.operation).name for case in cases if not case.local_only} == deployable
