@@ -81,7 +81,9 @@ def test_what_is_switched_off_is_not_computed(duck):
     assert [column.figures for column in profile.columns] == [{"sum": 3}, {"sum": 8}, {}]
     assert "duplicateRowsCount" not in profile.to_databrew()
     statements = " ".join(profile_statements(rows, load_profile_config(config)))
-    assert "ORDER BY" not in statements and "corr" not in statements and "fail" not in statements
+    assert [
+        word for word in ("whole_sum", "upto", "_place", "bins", "corr", "fail") if word in statements
+    ] == ["whole_sum"]
 
 
 @pytest.mark.parametrize(
