@@ -40,14 +40,14 @@ def _type_of(values):
 
 
 def table(columns, schema=None):
-    """A relation from {name: values}. Types follow the Python values unless `schema` gives them, as Athena text."""
+    """A relation from {name: values}. Types follow the values unless `schema` gives them, as Athena's."""
     given = {name: types.parse_type(text) for name, text in (schema or {}).items()}
     schema = {name: given.get(name) or _type_of(values) for name, values in columns.items()}
     return Relation.values(schema, list(zip(*columns.values(), strict=True)))
 
 
 def step(operation, where=(), /, **parameters):
-    """Parameters that are not text are written as JSON, as in a recipe. `where` holds (condition, column, value)."""
+    """Parameters that are not text are written as JSON. `where` holds (condition, column, value)."""
     texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in parameters.items()}
     return RecipeStep(operation, texts, [Condition(*condition) for condition in where])
 

@@ -286,7 +286,7 @@ def _describe(effect: "StepEffect") -> str:
     growth = effect.rows_after - effect.rows_before
     changes = [
         f"{_counted(abs(growth), 'row')} {'added' if growth > 0 else 'removed'}" * bool(growth),
-        "rows rebuilt" * (effect.cells_changed is None),
+        "rows rebuilt" * (effect.cells_changed is None and not growth),
         f"added {', '.join(effect.columns_added)}" * bool(effect.columns_added),
         f"dropped {', '.join(effect.columns_removed)}" * bool(effect.columns_removed),
         *(f"{old} is now {new}" for old, new in (effect.columns_renamed | effect.types_changed).items()),

@@ -76,7 +76,8 @@ def read_step(
     for condition in written.conditions:
         with problems.collect():
             check_condition(condition)
-        attempt("TargetColumn", rows.__getitem__, condition.column)
+        if condition.column != written.parameters.get("sourceColumn") or not problems.found:
+            attempt("TargetColumn", rows.__getitem__, condition.column)
     if dialect == "athena" and operation.athena_lacks:
         problems.found += cannot_deploy(operation.athena_lacks).problems
     problems.raise_if_any()
