@@ -136,7 +136,9 @@ def parse_json(text: str, where: str = "") -> Any:
     except json.JSONDecodeError as error:
         position = f"{where}:{error.lineno}" if where else ""
         raise SpecError(
-            f"this is not valid JSON: {error.msg}, at column {error.colno}", where=position
+            f"this is not valid JSON: {error.msg}, at column {error.colno}",
+            where=position,
+            hint="JSON has double quotes, no comments, and no comma before ] or }.",
         ) from None
     except RecursionError:
         raise _too_deep(where) from None
