@@ -26,22 +26,25 @@ def find_candidates(
     scale = 4 ** (2 * effort - 1)
     source = ", source" if layout.source_column else ""
 
+    # When a few records join very many, repeated keys are removed last, once most keys have been dropped.
+    is_batch = fresh != total
+    is_small_batch = fresh is not None and total is not None and total > max(10 * fresh, _RECORDS_AT_ONCE)
+    tokens = x.spell(_keys(layout) if is_small_batch else f"_token_set({_keys(layout)})", steps.dialect)
+    size = f"CAST({x.spell('cardinality(tokens)', steps.dialect)} AS integer) AS size"
+
     def keys_of(condition: str) -> str:
-        listed = f"SELECT id{source}, fresh, {x.spell(_keys(layout), steps.dialect)} AS tokens FROM {records}"
-        size = f"CAST({x.spell('cardinality(tokens)', steps.dialect)} AS integer)"
-        keys = x.unnested(
-            f"id{source}, fresh, {size} AS size", "tokens", f"({listed}{condition})", steps.dialect
-        )
+        listed = f"(SELECT id{source}, fresh, {tokens} AS tokens FROM {records}{condition})"
+        keys = x.unnested(f"id{source}, fresh, {size}", "tokens", listed, steps.dialect)
         return f"SELECT * FROM ({keys}) WHERE token <> ''"
 
-    wanted = f" AND token IN (SELECT token FROM ({keys_of(' WHERE fresh')}))" if fresh != total else ""
+    wanted = f" AND token IN (SELECT token FROM ({keys_of(' WHERE fresh')}))" if is_batch else ""
     keys = steps.table("keys", keys_of("") + wanted)
     # The rows of the join that one record may cause. Small tables can afford more.
     budget = f"{scale:.3f} * greatest(150, 2.5e6 / total)"
     index = steps.table(
         "postings",
         f"""
-        SELECT id{source}, fresh, size, token, holders, budget, weight
+        SELECT {"DISTINCT " * is_small_batch}id{source}, fresh, size, token, holders, budget, weight
         FROM {keys} JOIN (
           SELECT token, CAST(holders AS integer) AS holders, CAST(floor({budget}) AS integer) AS budget,
             CAST(floor(16 * ln(1 + CAST(total AS double) / holders)) AS integer) AS weight
@@ -68,7 +71,9 @@ def _nearest(steps: Steps, layout: Layout, index: str, scale: float, chosen: str
         f"""
         SELECT *, CAST(sum(weight) OVER (PARTITION BY id) AS integer) AS whole
         FROM (
-          SELECT *, sum(holders - 1) OVER (PARTITION BY id ORDER BY holders, token ROWS UNBOUNDED PRECEDING) AS spent
+          SELECT *, sum(holders - 1) OVER (
+            PARTITION BY id ORDER BY holders, token ROWS UNBOUNDED PRECEDING
+          ) AS spent
           FROM {index} WHERE fresh AND {chosen}
         )
         WHERE spent <= budget""",
@@ -83,6 +88,7 @@ def _nearest(steps: Steps, layout: Layout, index: str, scale: float, chosen: str
         WHERE a.holders > 1 AND b.holders > 1 AND a.id <> b.id{across}
         GROUP BY a.id, b.id""",
     )
+    places = round((12 if layout.is_textual else 8) * scale)
     # Close neighbours do not use up a record's places, so an entity of many records is covered whole.
     return steps.table(
         "nearest",
@@ -93,7 +99,7 @@ def _nearest(steps: Steps, layout: Layout, index: str, scale: float, chosen: str
             sum(CASE WHEN 100 * shared >= 27 * whole THEN 1 ELSE 0 END) OVER (PARTITION BY l) AS near
           FROM {overlaps}
         )
-        WHERE place <= least(near, {round(60 * scale)}) + {round((12 if layout.is_textual else 8) * scale)}""",
+        WHERE place <= least(near, {round(60 * scale)}) + {places}""",
     )
 
 
@@ -106,8 +112,9 @@ def _keys(layout: Layout) -> str:
         if column.paired
     ]
     combined = [f"{a} || '{chr(65 + n)}' || {b}" for n, (a, b) in enumerate(combinations(stems, 2))]
+    phrases = [f"nullif({slot}, {slot}_words)" for slot in described]  # a lone word is among the words
     lists = [
-        f"ARRAY[{', '.join(described + combined)}]",
+        f"ARRAY[{', '.join(phrases + combined)}]",
         f"split(concat_ws(' ', {', '.join(f'{slot}_words' for slot in described)}), ' ')",
     ]
     for slot in described:
@@ -115,4 +122,4 @@ def _keys(layout: Layout) -> str:
         if not slots[slot].derived and (is_text or len(stems) < 4):
             # In a large table every short run is common, while a run across two words is still rare.
             lists.append(f"_grams(coalesce(substr({slot}, 1, 150), ''), {5 if layout.word_parts else 10})")
-    return f"_token_set(concat({', '.join(lists)}))"
+    return f"concat({', '.join(lists)})"

@@ -28,7 +28,11 @@ class Level(NamedTuple):
 
 
 def levels(slot: str, kind: Kind) -> list[Level]:
-    """From missing, through the closest agreement, to none."""
+    """From missing, through the closest agreement, to none.
+
+    The test for a missing value uses the similarity, since DuckDB computes an expression once for all the
+    branches of a CASE only if the first has it.
+    """
     left, right = f"{slot}_l", f"{slot}_r"
     missing = f"{left} IS NULL OR {right} IS NULL"
     moved = " OR ".join(
@@ -46,7 +50,6 @@ def levels(slot: str, kind: Kind) -> list[Level]:
         ]
     elif kind in ("text", "long"):
         cosine = x.cosine(f"{slot}_tokens")
-        # DuckDB computes an expression once for all levels only if the first level has it.
         missing = f"{cosine} IS NULL"
         bands = ((85, 0.15, 0.001), (70, 0.12, 0.001), (55, 0.1, 0.002), (40, 0.08, 0.005), (20, 0.06, 0.03))
         between = [Level("equal", f"{left} = {right}", 0.42, 0.004)]
@@ -54,7 +57,7 @@ def levels(slot: str, kind: Kind) -> list[Level]:
         if kind == "text":
             between.insert(2, Level("within the other record", moved, 0.03, 0.001))
     else:
-        edits = f"levenshtein_distance({left}, {right})"
+        edits = f"if({left} = {right}, 0, levenshtein_distance({left}, {right}))"
         longer = f"if(length({left}) > length({right}), length({left}), length({right}))"
         missing = f"{edits} IS NULL"
         inside = f"strpos({left}, {right}) > 0 OR strpos({right}, {left}) > 0"

@@ -58,19 +58,14 @@ def scrambled(number: str) -> str:
     return f"(({step}) * ({step}) % 1000003 * ({step}) + ({number})) % 1000003"
 
 
-def folded(column: str) -> str:
-    """Text in lower case without accents."""
+def words(column: str) -> str:
+    """Text in lower case without accents, as words between single spaces. Plain text takes short cuts."""
     lower = f"lower(substr({column}, 1, {LONGEST_VALUE}))"
     plain = f"replace(translate({lower}, '{''.join(_ACCENTS)}', '{''.join(_ACCENTS.values())}'), 'ß', 'ss')"
-    return f"CASE WHEN regexp_like({column}, '[^ -~]') THEN {plain} ELSE {lower} END"
-
-
-def words(column: str) -> str:
-    """Folded text as words between single spaces."""
-    return (
-        f"CASE WHEN regexp_like({column}, '[^a-z0-9]')"
-        rf" THEN trim(regexp_replace({column}, '[^\p{{L}}\p{{M}}\p{{N}}]+', ' '), ' ') ELSE {column} END"
-    )
+    return rf"""CASE
+        WHEN regexp_like({column}, '^[A-Za-z0-9]+(?: [A-Za-z0-9]+)*\z') THEN {lower}
+        WHEN regexp_like({column}, '^[ -~]*\z') THEN trim(regexp_replace({lower}, '[^a-z0-9]+', ' '), ' ')
+        ELSE trim(regexp_replace({plain}, '[^\p{{L}}\p{{M}}\p{{N}}]+', ' '), ' ') END"""
 
 
 def unless_blank(column: str) -> str:

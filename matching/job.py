@@ -16,7 +16,7 @@ from .scoring import score
 from .table import Table, numbered
 from .workspace import Steps, Workspace
 
-_BACKGROUND = 50_000  # records that tell how common tokens are, when only a few records are compared
+_BACKGROUND = 25_000  # records that tell how common tokens are, when only a few records are compared
 
 
 class Stages:
@@ -57,7 +57,7 @@ class Stages:
         if self.own_settings:
             return own_records(self.steps, self.table, self.records, self.own_settings)
         fresh, total = self._counts()
-        if fresh == total or total is None or total < 2 * _BACKGROUND:
+        if fresh == total or total is None or total < 4 * _BACKGROUND:
             return with_vectors(self.steps, self.layout, self.originals)
         involved = f"id IN (SELECT l FROM {self.pairs} UNION SELECT r FROM {self.pairs})"
         stride = total // _BACKGROUND

@@ -76,7 +76,10 @@ def term_frequencies(space: Local, population: str, settings: Settings) -> dict[
     kept = ", ".join([settings["unique_id_column_name"], *map(quote_name, columns)])
     values = space.table("values", f"SELECT {kept} FROM {population}")
     tables = {}
-    with _linker(space, values, settings) as (linker, _):
+    with _linker(space, values, settings, comparisons=[], blocking_rules_to_generate_predictions=[]) as (
+        linker,
+        _,
+    ):
         for name in columns:
             counted = linker.table_management.compute_tf_table(name)
             tables[name] = space.table("frequencies", f"SELECT * FROM {counted.physical_name}")

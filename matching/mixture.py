@@ -6,6 +6,7 @@ differ in that column and agree in others. A class stays only if its pairs diffe
 often, to be badly typed duplicates.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,12 +59,21 @@ def find_matches(layout: Layout, settings: Settings, sample: Sample, records: in
     related = [n for n, field in enumerate(fields) if field.open_ended and len(fields) > 1]
     while True:
         fitted.run(related)
-        kept = [column for k, column in enumerate(related, 1) if fitted.is_distinct(k)]
+        kept = [
+            column
+            for k, column in enumerate(related, 1)
+            if fitted.is_distinct(k) and not _is_bridged(sample, *fitted.members(0, k))
+        ]
         if kept == related:
             break
         related = kept
     chance = np.where(possible, fitted.posterior(slice(None))[0], 0)
-    return Mixture(chance, fitted.sizes[0] / sample.share, _is_sound(fields, sample, chance, records, copies))
+    lookalikes = float(fitted.sizes[1:].sum() / sample.share)
+    if ((chance > 0.5) & sample.drawn).sum() >= _FEW:
+        is_sound = _is_sound(fields, sample, chance, records, copies)
+    else:  # in running text, duplicates can be among the lookalikes with nothing to mark them
+        is_sound = not (len(layout.of_kind("text")) == len(layout.descriptive) and lookalikes > 0.1 * records)
+    return Mixture(chance, fitted.sizes[0] / sample.share, is_sound)
 
 
 class _Em:
@@ -110,6 +120,11 @@ class _Em:
         ratio = np.exp(np.minimum(odds, 600))
         return np.asarray(ratio / (1 + ratio.sum(axis=0)))
 
+    def members(self, *classes: int) -> list[Array]:
+        """The rows of the sample that each class holds."""
+        posterior = self.posterior(self.chosen)
+        return [self.chosen[posterior[k] > 0.5] for k in classes]
+
     def is_distinct(self, k: int) -> bool:
         apart, usual = (
             np.array(
@@ -124,20 +139,31 @@ class _Em:
         return bool(differs_much and self.sizes[k] >= max(as_errors, _FEW))
 
 
+def _is_bridged(sample: Sample, matches: Array, related: Array) -> bool:
+    """Whether many of the related pairs both match some third record, which makes them duplicates too."""
+    tried = related[:: 1 + len(related) // 500]
+    left, right = sample.left[tried].tolist(), sample.right[tried].tolist()
+    near = matches[np.isin(sample.left[matches], left + right) | np.isin(sample.right[matches], left + right)]
+    partners = defaultdict(set)
+    for a, b in zip(sample.left[near].tolist(), sample.right[near].tolist(), strict=True):
+        partners[a].add(b)
+        partners[b].add(a)
+    return sum(bool(partners[a] & partners[b]) for a, b in zip(left, right, strict=True)) > 0.3 * len(tried)
+
+
 def _is_sound(fields: list[_Field], sample: Sample, chance: Array, records: int, copies: int) -> bool:
-    """Whether the matches look like duplicates, and not like product variants or a recurring column."""
+    """Whether the matches look like duplicates, and not like product variants or a series of things."""
     matched = (chance > 0.5) & sample.drawn
-    if matched.sum() < _FEW:
-        return True
-    close = [
-        np.mean(~field.far[field.level[matched & (field.level >= 0)]])
-        for field in fields
-        if field.information > 0.5 * max(field.information for field in fields)
-        and (matched & (field.level >= 0)).any()
-    ]
-    if close and max(close) < 0.5:
+    compared = [(field, field.level[matched & (field.level >= 0)]) for field in fields]
+    apart = [(field, np.mean(field.far[level])) for field, level in compared if len(level)]
+    most = max(field.information for field, _ in apart)
+    telling = [(field, share) for field, share in apart if field.information >= 0.5 * most]
+    if min(share for _, share in telling) > 0.5:
         return False
-    # Where few records have a duplicate, few have many. Large groups in such a table are series of things.
     pairs = matched.sum() / sample.share
     involved = len(np.union1d(sample.left[matched], sample.right[matched])) / sample.share
-    return bool(involved + copies > 0.1 * records or pairs < involved)
+    if involved + copies > 0.2 * records:
+        return True
+    # Where few records have a duplicate, lookalikes can outnumber them. They differ more, or come in crowds.
+    differ = max((share for field, share in telling if field.open_ended), default=0) > 0.35
+    return bool(pairs < involved and not (differ and np.mean([share for _, share in apart]) > 0.3))

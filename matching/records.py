@@ -57,12 +57,7 @@ class Layout:
 
 def clean_values(steps: Steps, rows: str, slots: Sequence[str]) -> str:
     """Adds `<slot>_words` to rows that hold each slot as text."""
-    stages = (
-        ("", "_folded", x.folded),
-        ("_folded", "_spaced", x.words),
-        ("_spaced", "_words", x.unless_blank),
-    )
-    for source, target, clean in stages:
+    for source, target, clean in (("", "_spaced", x.words), ("_spaced", "_words", x.unless_blank)):
         added = "".join(f",\n  {x.spell(clean(s + source), steps.dialect)} AS {s}{target}" for s in slots)
         rows = steps.view(target[1:], f"SELECT *{added}\nFROM {rows}")
     return rows

@@ -1,0 +1,70 @@
+import pyarrow as pa
+import pytest
+from matching_support import ADA, BOB, f1, ids, people, read_rows, write_rows
+
+from sqlgen import DataError, SpecError, matching
+
+
+def earlier(trained, *rows):
+    """The fixture's result, with rows of (match_id, id, ...) added."""
+    added = people(*(row[1:] for row in rows)).append_column("match_id", pa.array([row[0] for row in rows]))
+    added = added.append_column("match_confidence_score", pa.array([0.9] * len(rows)))
+    return pa.concat_tables([trained.result, added.select(trained.result.column_names)])
+
+
+def test_batches_end_near_a_full_run_and_ids_stay(trained):
+    result = matching.run(trained.records[:480], model=trained.model)
+    for start in (480, 540):
+        before = ids(result)
+        result, merges = matching.incremental(result, trained.records[start : start + 60], model=trained.model)
+        survivors = dict(zip(*merges.to_pydict().values(), strict=True))
+        assert {key: ids(result)[key] for key in before} == {k: survivors.get(v, v) for k, v in before.items()}
+    assert result.select(trained.records.column_names) == trained.records
+    assert f1(result, trained.truth) >= f1(trained.result, trained.truth) - 0.01
+
+    again = matching.incremental(result, trained.records[540:], model=trained.model)
+    assert again.records == result and len(again.merges) == 0
+
+
+def test_bridges_updates_and_new_pairs(trained):
+    first, surname, address, born, email = ADA
+    cy = ("Cyprian", "Vandersloot", "5 Mock Street", "1950-06-07", "cyprian@example.com")
+    dee = ("Deirdre", "Wolstenholme", "8 Dummy Road", "1999-09-19", "deirdre.w@example.org")
+    existing = earlier(
+        trained,
+        (2002, "half-1", first, surname, address, None, None),
+        (2001, "half-2", first, surname, None, born, email),
+        (2003, "bob-1", *BOB),
+        (2003, "bob-2", *BOB),
+        (2004, "alike-1", *dee),
+        (2005, "alike-2", *dee[:4], None),
+    )
+    batch = people(("bridge", *ADA), ("bob-1", *cy), ("cy", *cy[:4], None))
+    result, merges = matching.incremental(existing, batch, model=trained.model)
+    found = ids(result)
+    assert merges.to_pylist() == [{"retired_id": 2002, "surviving_id": 2001}]
+    assert [found[key] for key in ("half-1", "half-2", "bridge", "bob-2")] == [2001, 2001, 2001, 2003]
+    assert found["bob-1"] == found["cy"] == 2006
+    assert (found["alike-1"], found["alike-2"]) == (2004, 2005), "old records are never compared again"
+    assert result["id"].to_pylist() == [*existing["id"].to_pylist(), "bridge", "cy"]
+    assert result["first_name"][len(trained.result) + 2].as_py() == "Cyprian"
+
+
+def test_a_text_batch_follows_a_typed_result(cli, trained):
+    import pyarrow.parquet
+
+    existing = earlier(trained, (2001, "ada", *ADA))
+    pyarrow.parquet.write_table(existing.append_column("visits", pa.array([1] * len(existing))), "old.parquet")
+    header = [name.upper() for name in people().column_names] + ["visits"]
+    write_rows("new.csv", header, ("ada", *ADA, "", "", "2"), ("ada-2", *ADA, "", "", ""))
+    outcome = cli("match", "incremental", "old.parquet", "new.csv", "--model", trained.model_file, "-o", "out.csv")
+    assert "1 new, 1 updated, 0 unchanged" in outcome.err
+    assert [(row["visits"], row["match_id"]) for row in read_rows("out.csv")[-2:]] == [("2", "2001"), ("", "2001")]
+
+
+def test_existing_records_need_their_ids(trained):
+    batch = people(("new", *ADA))
+    with pytest.raises(SpecError, match="no match_id column"):
+        matching.incremental(trained.records, batch, model=trained.model)
+    with pytest.raises(DataError, match="match_id is 'x' for the record 'old'"):
+        matching.incremental(people(("old", *BOB)).append_column("match_id", [["x"]]), batch, model=trained.model)

@@ -1,0 +1,83 @@
+"""The same defaults on tables of many shapes."""
+
+import random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from matching_support import answer, data, f1, groups, ids, pairs, split
+
+from sqlgen import matching
+
+
+def test_people_in_households(trained):
+    assert f1(trained.result, trained.truth) > 0.97
+
+
+def test_households_without_duplicates_stay_apart():
+    records, _ = split(data.people(data.duplicated(0), 600, households=0.4), 600)
+    assert pairs(ids(matching.run(records, key="id")).values()) <= 2
+
+
+def test_rare_duplicates():
+    records, truth = split(data.people(data.duplicated(0.02, 2), 1000, households=0.2), 1000)
+    assert f1(matching.run(records, key="id"), truth) > 0.88
+
+
+def test_entities_of_up_to_a_hundred_records():
+    records, truth = split(data.citations(lambda rng: rng.choice((1, 2, 4, 30, 100)), 500), 500)
+    assert f1(matching.run(records, key="id"), truth) > 0.95
+
+
+def test_sources_give_at_most_one_record_each():
+    records, truth = split(data.songs(data.duplicated(0.6, 5), 600), 600)
+    result = matching.run(records, key="id", source_column="source")
+    source = dict(zip(records["id"].to_pylist(), records["source"].to_pylist(), strict=True))
+    assert all(len({source[key] for key in group}) == len(group) for group in groups(result))
+    assert f1(result, truth) > 0.9
+
+
+def test_product_variants_give_only_near_certain_groups_until_labelled(tmp_path, caplog):
+    rng = random.Random(1)
+    word, rows = data.Words(rng, 400), []
+    for family in range(70):
+        name = f"{word(5)} {rng.choice(('camera', 'speaker', 'kettle'))}"
+        for variant in range(4):
+            code, entity = f"{word()[:2]}{rng.randint(1000, 9999)}", f"{family}-{variant}"
+            for _ in range(1 + (rng.random() < 0.3)):
+                title = f"{name} {word(2)} {code}"
+                rows.append({"title": title, "price": f"{rng.uniform(20, 90):.2f}", "entity": entity})
+    records, truth = split(rows, len(rows))
+    assert groups(matching.run(records, key="id")) == []
+    assert "near-certain" in caplog.text and "match labels" in caplog.text
+
+    labels = answer(matching.labeling_sets(records, key="id", sets=30), truth, tmp_path / "labels.csv")
+    assert f1(matching.run(records, key="id", labels=[labels]), truth) > 0.85
+
+
+def test_a_few_labels_do_no_harm(trained, tmp_path):
+    sets = matching.labeling_sets(trained.records, model=trained.model, sets=4)
+    result = matching.run(trained.records, key="id", labels=[answer(sets, trained.truth, tmp_path / "l.csv")])
+    assert f1(result, trained.truth) >= f1(trained.result, trained.truth)
+
+
+def test_trade_offs(trained):
+    def found(**options):
+        return pairs(ids(matching.run(trained.records, model=trained.model, **options)).values())
+
+    assert found(precision_recall=1) < pairs(ids(trained.result).values()) < found(precision_recall=0)
+
+
+def test_order_of_rows_changes_nothing(trained):
+    backwards = trained.records.take(pa.array(range(len(trained.records) - 1, -1, -1)))
+    result = matching.run(backwards, key="id")
+    assert result.select(backwards.column_names) == backwards
+    assert result.sort_by("id") == trained.result.sort_by("id")
+
+
+@pytest.mark.parametrize(("name", "least"), [("fake_1000", 0.97), ("fodors_zagats", 0.96)])
+def test_public_sets(shared, name, least):
+    records, truth = (pq.read_table(shared / "matching/data" / name / f"{n}.parquet") for n in ("records", "truth"))
+    source = {"source_column": "source"} if "source" in records.column_names else {}
+    entities = dict(zip(*truth.to_pydict().values(), strict=True))
+    assert f1(matching.run(records, key="id", **source), entities) >= least
