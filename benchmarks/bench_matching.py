@@ -25,7 +25,9 @@ def run(bench: Bench) -> None:
     public = os.environ.get("SQLGEN_MATCHING_DATA")
     sets = sorted(path.parent.resolve() for path in Path(public).glob("*/truth.parquet")) if public else []
     if bench.scale < 1:
-        sets = [path for path in sets if pq.read_metadata(path / "truth.parquet").num_rows <= 50_000 * bench.scale]
+        sets = [
+            path for path in sets if pq.read_metadata(path / "truth.parquet").num_rows <= 50_000 * bench.scale
+        ]
     print("\nPairwise F1 after clustering: no labels, 100 labelling sets, and the last 20% in five batches")
     for path in [*sets, *_invented(bench, folder)]:
         _quality(path, folder)
@@ -80,9 +82,17 @@ def _quality(path: Path, folder: Path) -> None:
 
 
 def _beside_splink(bench: Bench, path: Path, folder: Path) -> None:
-    records, outputs = path / "records.parquet", {name: folder / f"{name}.parquet" for name in ("splink", "sqlgen")}
+    records, outputs = (
+        path / "records.parquet",
+        {name: folder / f"{name}.parquet" for name in ("splink", "sqlgen")},
+    )
     commands = {
-        "Splink by hand": (sys.executable, Path(__file__).with_name("splink_by_hand.py"), records, outputs["splink"]),
+        "Splink by hand": (
+            sys.executable,
+            Path(__file__).with_name("splink_by_hand.py"),
+            records,
+            outputs["splink"],
+        ),
         "sqlgen match run": (*SQLGEN, "match", "run", records, "--key", "id", "-o", outputs["sqlgen"]),
     }
     bench.compare(path.name, commands)
@@ -105,7 +115,9 @@ def _at_scale(bench: Bench, folder: Path) -> None:
         "match incremental, 1% more": "match incremental matched.parquet batch.parquet --model model.json -o all.parquet",
     }
     once = Bench(bench.folder, bench.scale, repeats=1)
-    once.compare(f"{rows:,} invented people", {k: (*SQLGEN, *v.split()) for k, v in commands.items()}, cwd=home)
+    once.compare(
+        f"{rows:,} invented people", {k: (*SQLGEN, *v.split()) for k, v in commands.items()}, cwd=home
+    )
     truth = pq.read_table(home / "truth.parquet")
     scores = [f1(pq.read_table(home / f"{name}.parquet"), truth) for name in ("matched", "all")]
     print("  F1: {:.3f}, and {:.3f} with the batch".format(*scores))

@@ -28,7 +28,9 @@ settings = SettingsCreator(
         block_on("substr(first_name, 1, 2)", "substr(surname, 1, 2)", "substr(dob, 1, 4)"),
     ],
     comparisons=[
-        compare.ForenameSurnameComparison("first_name", "surname", forename_surname_concat_col_name="both_names"),
+        compare.ForenameSurnameComparison(
+            "first_name", "surname", forename_surname_concat_col_name="both_names"
+        ),
         compare.DateOfBirthComparison("dob", input_is_string=True),
         compare.PostcodeComparison("postcode_fake"),
         compare.ExactMatch("birth_place").configure(term_frequency_adjustments=True),
@@ -44,6 +46,8 @@ certain = [
 linker.training.estimate_probability_two_random_records_match(certain, recall=0.6)
 linker.training.estimate_u_using_random_sampling(max_pairs=5e6)
 for rule in (block_on("first_name", "surname"), block_on("dob")):
-    linker.training.estimate_parameters_using_expectation_maximisation(rule, estimate_without_term_frequencies=True)
+    linker.training.estimate_parameters_using_expectation_maximisation(
+        rule, estimate_without_term_frequencies=True
+    )
 clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(linker.inference.predict(), 0.95)
 connection.sql(f"SELECT *, cluster_id AS match_id FROM {clusters.physical_name}").write_parquet(sys.argv[2])

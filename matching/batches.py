@@ -52,7 +52,7 @@ def earlier_groups(space: Workspace, table: Table) -> str:
 def combine(
     space: Workspace, existing: Input, batch: Input, model: Model, options: MatchOptions
 ) -> tuple[Input, str]:
-    """The existing rows with the batch's updates in place and its new rows at the end; and the earlier groups."""
+    """The existing rows, updated in place and followed by the new ones; and the earlier groups."""
     tables = []
     for data in (existing, batch):
         with located(data.name):
@@ -84,8 +84,8 @@ def combine(
         " OR ".join(f"{text(n, 0)} <> {text(n, 1)}" for n in names) for names in (given, read)
     )
     cells = "".join(
-        f"CASE WHEN {is_new} AND (NOT {is_old} OR {text(name, 0)} <> {text(name, 1)}) THEN {after} ELSE {kept} END"
-        f" AS {quote_name(name)}, "
+        f"CASE WHEN {is_new} AND (NOT {is_old} OR {text(name, 0)} <> {text(name, 1)})"
+        f" THEN {after} ELSE {kept} END AS {quote_name(name)}, "
         for name, (kept, after) in values.items()
     )
     if combined.position:

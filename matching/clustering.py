@@ -46,7 +46,9 @@ def cluster(space: Workspace, links: str, nodes: str, tags: str | None, precisio
         spent = moves, edges, members
         members = space.table(
             "members",
-            f"SELECT node, coalesce(target, grp) AS grp, size FROM {members} LEFT JOIN {moves} ON mover = grp",
+            f"""
+            SELECT node, coalesce(target, grp) AS grp, size
+            FROM {members} LEFT JOIN {moves} ON mover = grp""",
         )
         edges = space.table(
             "edges",

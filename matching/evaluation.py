@@ -57,7 +57,7 @@ class Evaluation:
 
 
 def evaluate_matcher(matcher: Matcher) -> Evaluation:
-    """A model is scored on the sets that it was not trained on. Without one, each fifth is withheld in turn."""
+    """A model is scored on the sets that it has not seen. Without one, each fifth is withheld in turn."""
     space, job, model = matcher.local, matcher.job, matcher.model
     as_given = matcher.given or model.own_settings
     sets = [each for each in matcher.labels if not matcher.given or each.fingerprint not in model.taught_by]
@@ -113,7 +113,7 @@ def precision_recall_curve(odds: Array, truth: Array) -> tuple[Array, Array]:
 
 
 def contributions(matcher: Matcher, model: Model, pairs: str) -> tuple[dict[str, Array], Array, Array]:
-    """For `pairs` in order: their evidence; each comparison's part of the odds; and the whole record's part."""
+    """For `pairs` in order: their evidence, each comparison's part of the odds, and the whole record's."""
     space, job = matcher.local, matcher.job
     count = len(model.splink["comparisons"])
     features = feature_sql(model.layout, count)

@@ -96,7 +96,8 @@ def _ids(space: Workspace, grouped: str, claims: str, earlier: str) -> str:
     return space.view(
         "ids",
         f"""
-        SELECT grp, coalesce(oldest, taken + row_number() OVER (PARTITION BY oldest IS NULL ORDER BY grp)) AS match_id
+        SELECT grp,
+          coalesce(oldest, taken + row_number() OVER (PARTITION BY oldest IS NULL ORDER BY grp)) AS match_id
         FROM (SELECT DISTINCT grp FROM {grouped})
         LEFT JOIN (SELECT DISTINCT grp, oldest FROM {claims}) USING (grp)
         CROSS JOIN (SELECT greatest(coalesce(max(previous), 0), count(*)) AS taken FROM {earlier})""",

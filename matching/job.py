@@ -64,7 +64,9 @@ class Stages:
         wanted = self.steps.table("involved", f"SELECT * FROM {self.originals} WHERE {involved}")
         background = self.steps.table(
             "background",
-            f"SELECT *, {stride} AS stands_for FROM {self.originals} WHERE id % {stride} = 0 AND NOT {involved}",
+            f"""
+            SELECT *, {stride} AS stands_for FROM {self.originals}
+            WHERE id % {stride} = 0 AND NOT {involved}""",
         )
         return with_vectors(self.steps, self.layout, wanted, background)
 
@@ -110,7 +112,8 @@ class Job(Stages):
         )
 
     def _by_id(self, sets: Sequence[LabelSet]) -> str:
-        return f"(SELECT scope, label, id, source FROM {self._listed(sets)} JOIN {self.records} USING (record_key))"
+        listed = self._listed(sets)
+        return f"(SELECT scope, label, id, source FROM {listed} JOIN {self.records} USING (record_key))"
 
     def labelled_pairs(self, sets: Sequence[LabelSet]) -> str:
         """(l, r, truth, scope). A pair that several sets hold belongs to the first.

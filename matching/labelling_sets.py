@@ -32,10 +32,9 @@ def choose_sets(matcher: Matcher, count: int) -> list[list[int]]:
     # A cautious model rejects nearly everything, so its odds only say which pairs are nearer.
     odds = "(odds + 75) / 15" if matcher.model.cautious else "odds"
     noise = f"-ln(-ln(({x.scrambled(f'l * 7919 + r + {len(seen)}')} + 0.5e0) / 1000003))"
+    limit = 40 * count + 10 * len(seen)
     doubtful, likely = (
-        space.rows(
-            f"SELECT l, r FROM {scores} ORDER BY {merit} + {noise} DESC, l, r LIMIT {40 * count + 10 * len(seen)}"
-        )
+        space.rows(f"SELECT l, r FROM {scores} ORDER BY {merit} + {noise} DESC, l, r LIMIT {limit}")
         for merit in (f"-abs({odds})", f"least({odds}, 0)")
     )
     seeds = [pair for both in zip(doubtful, likely, strict=True) for pair in both]
@@ -45,7 +44,8 @@ def choose_sets(matcher: Matcher, count: int) -> list[list[int]]:
     neighbours = defaultdict(list)
     for record, other, nearness in space.rows(
         f"""
-        SELECT * FROM (SELECT l AS record, r AS other, odds FROM {scores} UNION ALL SELECT r, l, odds FROM {scores})
+        SELECT *
+        FROM (SELECT l AS record, r AS other, odds FROM {scores} UNION ALL SELECT r, l, odds FROM {scores})
         WHERE record IN (SELECT id FROM {ends})
         QUALIFY row_number() OVER (PARTITION BY record ORDER BY odds DESC, other) <= {SET_SIZE}"""
     ):
@@ -75,7 +75,8 @@ def sets_table(matcher: Matcher, sets: list[list[int]], for_csv: bool) -> pyarro
     rows = space.rows(
         f"""
         SELECT m.number, k.record_key, {cells} FROM {members} m JOIN {matcher.job.records} k USING (id)
-        JOIN {table.relation} t ON {table.key_text("duckdb", "t")} = k.record_key ORDER BY m.number, m.place"""
+        JOIN {table.relation} t ON {table.key_text("duckdb", "t")} = k.record_key
+        ORDER BY m.number, m.place"""
     )
     keys = defaultdict(list)
     for number, key, *_ in rows:

@@ -131,7 +131,8 @@ def resolve_keys(space: Workspace, table: Table, sets: Sequence[LabelSet], stric
     rows = space.rows(
         f"""
         SELECT {key} FROM {table.relation}
-        WHERE {key} IN (SELECT spelling FROM {wanted}) OR ltrim({key}, '0') IN (SELECT spelling FROM {wanted})"""
+        WHERE {key} IN (SELECT spelling FROM {wanted})
+          OR ltrim({key}, '0') IN (SELECT spelling FROM {wanted})"""
     )
     space.drop(wanted)
     present = {value for (value,) in rows}

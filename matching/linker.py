@@ -138,7 +138,7 @@ def _without(settings: Settings, probability: str) -> Settings:
 
 
 def _blended(settings: Settings, trained: Settings, probability: str, pairs: int) -> Settings:
-    """Estimates drawn towards the starting values, so that no level is impossible and few pairs do no harm."""
+    """Estimates drawn towards the starting values: no level is impossible, and few pairs do no harm."""
     result = deepcopy(settings)
     prior = _PRIOR_PAIRS[probability]
     for level, found in zip(estimated_levels(result), estimated_levels(trained), strict=True):

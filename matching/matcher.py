@@ -265,6 +265,6 @@ class Matcher:
         if self.model.cautious:
             log.warning(
                 "The data alone gives no sound model, so only near-certain groups are returned."
-                " To find the rest, label the sets that `sqlgen match labels` writes, and pass them with --labels."
+                " To find the rest, label the sets that `sqlgen match labels` writes, and give --labels."
                 " If the table is several sources without duplicates of their own, name the --source-column."
             )

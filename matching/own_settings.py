@@ -86,7 +86,8 @@ def blocked_pairs(steps: Steps, records: str, rules: list[str]) -> str:
     joins = "\nUNION\n".join(
         f"""SELECT DISTINCT least(l.id, r.id) AS l, greatest(l.id, r.id) AS r, 1 AS place
         FROM {records} l JOIN {records} r ON ({translated(rule, steps.dialect)})
-        WHERE l.sqlgen_fresh AND (l.id < r.id OR NOT r.sqlgen_fresh) AND coalesce(l.{_SOURCE} <> r.{_SOURCE}, true)"""
+        WHERE l.sqlgen_fresh AND (l.id < r.id OR NOT r.sqlgen_fresh)
+          AND coalesce(l.{_SOURCE} <> r.{_SOURCE}, true)"""
         for rule in rules
     )
     return steps.table("candidates", joins)
@@ -112,7 +113,7 @@ def translated(condition: str, dialect: Dialect) -> str:
         if not isinstance(node, _PORTABLE):
             raise SpecError(
                 f"Athena has nothing that is known to equal {node.sql('duckdb')}",
-                hint="Compare by equality, levenshtein, length or substr, or let sqlgen choose the comparisons.",
+                hint="Compare by equality, levenshtein, length or substr, or let sqlgen choose.",
             )
     return tree.sql("trino")
 

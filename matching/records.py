@@ -73,7 +73,8 @@ def prepare(steps: Steps, layout: Layout, rows: str) -> str:
     values = "".join(
         f",\n  {x.spell(x.number(slot), steps.dialect)} AS {slot}"
         if column.kind == "number"
-        else f",\n  substr(replace({slot}_words, ' ', ''), 1, {_LONGEST[column.kind]}) AS {slot}, {slot}_words"
+        else f",\n  substr(replace({slot}_words, ' ', ''), 1, {_LONGEST[column.kind]}) AS {slot},"
+        f" {slot}_words"
         for slot, column in slots.items()
     )
     words = clean_values(steps, rows, list(slots))
@@ -101,11 +102,12 @@ def with_vectors(steps: Steps, layout: Layout, records: str, background: str | N
     counted = f"SELECT *, 1 AS stands_for, true AS wanted FROM {records}"
     if background:
         counted += f" UNION ALL SELECT *, false FROM {background}"
+    worded = ", ".join(f"{slot}_words" for slot in layout.worded)
     described = ", ".join(f"{s}_words" for s in layout.descriptive if not layout.slots[s].derived)
     texts = steps.view(
         "texts",
         f"""
-        SELECT *, nullif(concat_ws(' ', {", ".join(f"{slot}_words" for slot in layout.worded)}), '') AS all_words,
+        SELECT *, nullif(concat_ws(' ', {worded}), '') AS all_words,
           nullif(substr(concat_ws(' ', {described or repr("")}), 1, 500), '') AS description
         FROM ({counted})
         CROSS JOIN (VALUES {", ".join(f"({n})" for n in range(len(vectors)))}) AS vectors(vector)""",

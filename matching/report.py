@@ -17,7 +17,7 @@ def as_text(evaluation: Evaluation) -> str:
         [
             f"On withheld labels from {e.sets:,} sets:",
             f"  Area under the precision-recall curve  {e.area_under_pr_curve:.3f}",
-            f"  Precision {e.precision:.3f}   Recall {e.recall:.3f}   F1 {e.f1:.3f} (at best {e.best_f1:.3f})",
+            f"  Precision {e.precision:.3f}   Recall {e.recall:.3f}   F1 {e.f1:.3f} (best {e.best_f1:.3f})",
             f"  Matches:      {e.true_positives:,} found, {e.false_negatives:,} missed",
             f"  Non-matches:  {e.true_negatives:,} kept apart, {e.false_positives:,} joined",
             f"  {e.candidate_recall:.1%} of the matches were candidates",

@@ -8,7 +8,7 @@ from sqlgen.sql.quoting import quote_name
 
 from .groups import Groups
 from .options import Keep
-from .table import Input, Table, listed
+from .table import Input, Table, key_order, listed
 from .workspace import Workspace
 
 log = logging.getLogger("sqlgen")
@@ -30,9 +30,10 @@ def result_select(space: Workspace, table: Table, groups: Groups, keep: Keep) ->
         log.warning("The input has a column %s already, so the groups are in %s.", MATCH_ID, match_id)
     assigned = groups.assigned
     if keep != "all":
-        chosen = "size > 1" if keep == "duplicates" else "id = lowest"
+        chosen = "size > 1" if keep == "duplicates" else "place = 1"
         assigned = f"""(SELECT * FROM (
-            SELECT *, count(*) OVER (PARTITION BY match_id) AS size, min(id) OVER (PARTITION BY match_id) AS lowest
+            SELECT *, count(*) OVER (PARTITION BY match_id) AS size,
+              row_number() OVER (PARTITION BY match_id ORDER BY {key_order(space.dialect)}) AS place
             FROM {assigned}) WHERE {chosen})"""
     return f"""
         SELECT {listed(table.schema, "t")},

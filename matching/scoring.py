@@ -53,7 +53,8 @@ def with_cosines(steps: Steps, layout: Layout, records: str, pairs: str) -> str:
     unwanted = (
         f" EXCLUDE ({', '.join(f'{name}_{side}' for name in vectors for side in 'lr')})" if vectors else ""
     )
-    return f"SELECT *{unwanted}{evidence_sql(layout, steps.dialect)} FROM ({_sides(f'({pairs})', records, vectors)})"
+    sides = _sides(f"({pairs})", records, vectors)
+    return f"SELECT *{unwanted}{evidence_sql(layout, steps.dialect)} FROM ({sides})"
 
 
 def _sides(pairs: str, records: str, columns: list[str]) -> str:
@@ -76,8 +77,8 @@ def evidence(steps: Steps, model: Model, records: str, population: str, pairs: s
     }
     if adjusted:
         shares = "".join(
-            f",\n  CAST(count({name}) OVER (PARTITION BY {name}) AS double) / nullif(count({name}) OVER (), 0)"
-            f" AS {quote_name(f'tf_{column}')}"
+            f",\n  CAST(count({name}) OVER (PARTITION BY {name}) AS double)"
+            f" / nullif(count({name}) OVER (), 0) AS {quote_name(f'tf_{column}')}"
             for column in adjusted
             for name in [quote_name(column)]
         )
@@ -135,7 +136,8 @@ def _rarity(comparison: dict[str, Any], number: int) -> str:
             left, right = (quote_name(f"tf_{column}_{side}") for side in "lr")
             share = f"greatest({left}, {right}, {double(level.get('tf_minimum_u_value') or 0)})"
             usual = double(log2(exact_level(comparison, level)["u_probability"]))
-            cases += f" WHEN {rank} THEN {double(level.get('tf_adjustment_weight', 1))} * ({usual} - log2({share}))"
+            weight = double(level.get("tf_adjustment_weight", 1))
+            cases += f" WHEN {rank} THEN {weight} * ({usual} - log2({share}))"
     return f"CASE level{number}{cases} ELSE 0e0 END" if cases else "0e0"
 
 
@@ -156,5 +158,8 @@ def _with_margins(steps: Steps, model: Model, records: str, scored: str) -> str:
         "margins",
         f"""
         SELECT l, r, odds + {weighted_sum(MARGINS, model.margins)} AS odds
-        FROM (SELECT l, r, max(odds) AS odds, max(rival) AS strongest, min(rival) AS weakest FROM {rivals} GROUP BY l, r)""",
+        FROM (
+          SELECT l, r, max(odds) AS odds, max(rival) AS strongest, min(rival) AS weakest
+          FROM {rivals} GROUP BY l, r
+        )""",
     )

@@ -81,14 +81,18 @@ def numbered(steps: Steps, table: Table, columns: Sequence[str], source: str | N
     return steps.view(
         "numbered",
         f"""
-        SELECT row_number() OVER (
-            ORDER BY fresh, {x.spell(x.whole_number("record_key"), dialect)}, record_key
-          ) AS id, *, {apart} AS apart
+        SELECT row_number() OVER (ORDER BY fresh, {key_order(dialect)}) AS id, *, {apart} AS apart
         FROM (
-          SELECT {table.key_text(dialect)} AS record_key, {source_text} AS source, {table.fresh} AS fresh{values}
+          SELECT {table.key_text(dialect)} AS record_key, {source_text} AS source,
+            {table.fresh} AS fresh{values}
           FROM {table.relation}
         )""",
     )
+
+
+def key_order(dialect: Dialect) -> str:
+    """Whole numbers by value, then other keys as text."""
+    return f"{x.spell(x.whole_number('record_key'), dialect)}, record_key"
 
 
 def inspect_columns(space: Workspace, table: Table, names: Sequence[str], keep: bool) -> tuple[Column, ...]:

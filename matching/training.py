@@ -91,12 +91,12 @@ def fit_unlabelled(
 
 
 def _is_one_repeating_text(layout: Layout, records: int, copies: int) -> bool:
-    """One column gives EM nothing to cross-check. Many exact copies show that near ones are duplicates too."""
+    """One column gives EM nothing to cross-check. Many exact copies suggest that near ones match too."""
     return [column.kind for column in layout.columns] == ["text"] and copies >= max(5, 0.03 * records)
 
 
 def _near_certain(layout: Layout) -> dict[str, float]:
-    """Whole records that fall short of equal by a tenth at most, over all measures, and no column that disagrees."""
+    """Whole records within a tenth of equal, over all measures, and no column that disagrees."""
     measures = [name for name in ("words", "grams", "codes") if name in layout.vectors]
     weights = {"intercept": -60 * (len(measures) - 0.1) if measures else -10}
     weights |= {f"{name}_cosine": 60 / 4 for name in measures}
@@ -105,7 +105,7 @@ def _near_certain(layout: Layout) -> dict[str, float]:
 
 
 class _Coverage:
-    """With sources, a record has at most one match in each other source, and the rest are known non-matches."""
+    """With sources, a record has at most one match in each other source, which rules out the rest."""
 
     def __init__(self, space: Local, vectors: str, sample: Sample) -> None:
         self.sample = sample

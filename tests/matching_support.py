@@ -17,7 +17,9 @@ _spec.loader.exec_module(data)
 def split(generated, rows):
     """The records, and each key's entity."""
     table = data.table(generated, rows)
-    return table.drop_columns("entity"), dict(zip(*table.select(["id", "entity"]).to_pydict().values(), strict=True))
+    return table.drop_columns("entity"), dict(
+        zip(*table.select(["id", "entity"]).to_pydict().values(), strict=True)
+    )
 
 
 def ids(result, key="id"):

@@ -1,7 +1,7 @@
 import pytest
-
 from sqlgen.matching.clustering import CERTAIN, FORCED, cluster
 from sqlgen.matching.workspace import Local
+
 from sqlgen.sql.types import BIGINT
 
 

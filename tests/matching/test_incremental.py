@@ -16,9 +16,13 @@ def test_batches_end_near_a_full_run_and_ids_stay(trained):
     result = matching.run(trained.records[:480], model=trained.model)
     for start in (480, 540):
         before = ids(result)
-        result, merges = matching.incremental(result, trained.records[start : start + 60], model=trained.model)
+        result, merges = matching.incremental(
+            result, trained.records[start : start + 60], model=trained.model
+        )
         survivors = dict(zip(*merges.to_pydict().values(), strict=True))
-        assert {key: ids(result)[key] for key in before} == {k: survivors.get(v, v) for k, v in before.items()}
+        assert {key: ids(result)[key] for key in before} == {
+            k: survivors.get(v, v) for k, v in before.items()
+        }
     assert result.select(trained.records.column_names) == trained.records
     assert f1(result, trained.truth) >= f1(trained.result, trained.truth) - 0.01
 
@@ -54,12 +58,19 @@ def test_a_text_batch_follows_a_typed_result(cli, trained):
     import pyarrow.parquet
 
     existing = earlier(trained, (2001, "ada", *ADA))
-    pyarrow.parquet.write_table(existing.append_column("visits", pa.array([1] * len(existing))), "old.parquet")
+    pyarrow.parquet.write_table(
+        existing.append_column("visits", pa.array([1] * len(existing))), "old.parquet"
+    )
     header = [name.upper() for name in people().column_names] + ["visits"]
     write_rows("new.csv", header, ("ada", *ADA, "", "", "2"), ("ada-2", *ADA, "", "", ""))
-    outcome = cli("match", "incremental", "old.parquet", "new.csv", "--model", trained.model_file, "-o", "out.csv")
+    outcome = cli(
+        "match", "incremental", "old.parquet", "new.csv", "--model", trained.model_file, "-o", "out.csv"
+    )
     assert "1 new, 1 updated, 0 unchanged" in outcome.err
-    assert [(row["visits"], row["match_id"]) for row in read_rows("out.csv")[-2:]] == [("2", "2001"), ("", "2001")]
+    assert [(row["visits"], row["match_id"]) for row in read_rows("out.csv")[-2:]] == [
+        ("2", "2001"),
+        ("", "2001"),
+    ]
 
 
 def test_existing_records_need_their_ids(trained):
@@ -67,4 +78,6 @@ def test_existing_records_need_their_ids(trained):
     with pytest.raises(SpecError, match="no match_id column"):
         matching.incremental(trained.records, batch, model=trained.model)
     with pytest.raises(DataError, match="match_id is 'x' for the record 'old'"):
-        matching.incremental(people(("old", *BOB)).append_column("match_id", [["x"]]), batch, model=trained.model)
+        matching.incremental(
+            people(("old", *BOB)).append_column("match_id", [["x"]]), batch, model=trained.model
+        )

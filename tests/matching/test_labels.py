@@ -8,9 +8,9 @@ import numpy as np
 import openpyxl
 import pytest
 from matching_support import ADA, answer, people, read_rows, write_labels, write_rows
+from sqlgen.matching.evaluation import precision_recall_curve
 
 from sqlgen import DataError, matching
-from sqlgen.matching.evaluation import precision_recall_curve
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,11 @@ from sqlgen.matching.evaluation import precision_recall_curve
         ([{"r0000001": "a", "nobody": "a"}], "set 0: no record has the key 'nobody'"),
         ([{"1.23E+15": "a"}], "A spreadsheet has rounded it"),
         (
-            [{"r0000001": "a", "r0000002": "a"}, {"r0000002": "b", "r0000003": "b"}, {"r0000001": "a", "r0000003": "A"}],
+            [
+                {"r0000001": "a", "r0000002": "a"},
+                {"r0000002": "b", "r0000003": "b"},
+                {"r0000001": "a", "r0000003": "A"},
+            ],
             "set 2: contradictory labels: 'r0000001' and 'r0000003' differ here",
         ),
     ],
@@ -43,7 +47,9 @@ def test_sets_are_safe_in_a_spreadsheet_and_read_back_by_key(cli, trained):
     assert {(cell.value, cell.data_type) for cell in cells} == {(key, "s") for key in keys}
 
     # As a spreadsheet saves it: semicolons, a byte-order mark, and no leading zeros.
-    Path("sets.csv").write_text("\ufefflabeling_set_id;label;id\n1;a;'=1+1\n1;b;'12345678901234567\n1;a;7\n", "utf-8")
+    Path("sets.csv").write_text(
+        "\ufefflabeling_set_id;label;id\n1;a;'=1+1\n1;b;'12345678901234567\n1;a;7\n", "utf-8"
+    )
     result = matching.run("in.csv", model=trained.model, labels=["sets.csv"], enforce_labels=True)
     assert result["match_id"].to_pylist() == [1, 2, 1]
     outcome = cli("match", "labels", "in.csv", "--model", trained.model_file, "-o", "sets.csv")
@@ -81,10 +87,12 @@ def test_evaluation_counts_every_labelled_pair_once(cli, trained):
 
 
 def test_the_report_shows_data_as_text(cli, trained):
-    records = people(("a", *ADA[:2], "<script>x</script>", *ADA[3:]), ("b", *ADA), ("c", "Zed", *[None] * 4))
+    records = people(("<script>", *ADA), ("b", *ADA), ("c", "Zed", *[None] * 4))
     write_rows("in.csv", records.column_names, *(row.values() for row in records.to_pylist()))
-    write_labels("labels.csv", {"a": "1", "b": "1", "c": "2"})
-    cli("match", "evaluate", "in.csv", "--model", trained.model_file, "--labels", "labels.csv", "-o", "r.html")
+    write_labels("labels.csv", {"<script>": "1", "b": "1", "c": "2"})
+    cli(
+        "match", "evaluate", "in.csv", "--model", trained.model_file, "--labels", "labels.csv", "-o", "r.html"
+    )
     page = Path("r.html").read_text("utf-8")
     assert "<polyline" in page and "&lt;script&gt;" in page and "<script" not in page
 

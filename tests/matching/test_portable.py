@@ -8,14 +8,14 @@ import pyarrow.parquet
 import pytest
 from matching_support import data, f1, ids, split
 from splink import DuckDBAPI, Linker
-
-from sqlgen import SpecError, matching
-from sqlgen.engines.trino import Trino
-from sqlgen.io.options import GUESS
 from sqlgen.matching.options import MatchOptions
 from sqlgen.matching.project import MatchConfig, build_matched
 from sqlgen.matching.remote import training_sample
 from sqlgen.matching.session import Session
+
+from sqlgen import SpecError, matching
+from sqlgen.engines.trino import Trino
+from sqlgen.io.options import GUESS
 from sqlgen.sql.quoting import TableName
 
 
@@ -63,7 +63,9 @@ def songs():
     rows = [row | {"artist": row["artist"] and f"Ñ{row['artist']} 東京"} for row in records.to_pylist()]
     records = pyarrow.Table.from_pylist(rows, records.schema).drop_columns(["number", "year"])
     model = matching.train(records, key="id", source_column="source")
-    return records, replace(model, margins={"offset": 0.3, "lead": 0.5, "lead_on_one_side": 0.2, "is_best": 1})
+    return records, replace(
+        model, margins={"offset": 0.3, "lead": 0.5, "lead_on_one_side": 0.2, "is_best": 1}
+    )
 
 
 def test_sql_gives_the_scores_of_splink(engine, store, songs):
@@ -109,7 +111,10 @@ def own_settings(**probabilities):
         "link_type": "dedupe_only",
         "unique_id_column_name": "id",
         "probability_two_random_records_match": 0.002,
-        "blocking_rules_to_generate_predictions": ["l.born = r.born", {"blocking_rule": "l.surname = r.surname"}],
+        "blocking_rules_to_generate_predictions": [
+            "l.born = r.born",
+            {"blocking_rule": "l.surname = r.surname"},
+        ],
         "comparisons": [comparison(name, **probabilities) for name in ("first_name", "born", "email")],
     }
 
@@ -118,7 +123,9 @@ def test_own_settings_score_as_in_splink_itself(duck, store, trained):
     settings = own_settings(m=(0.8, 0.15, 0.05), u=(0.01, 0.02, 0.97))
     database = DuckDBAPI()
     linker = Linker(database.register(trained.records), json.loads(json.dumps(settings)), log_level=None)
-    expected = {(p["id_l"], p["id_r"]): p["match_probability"] for p in linker.inference.predict().as_record_list()}
+    expected = {
+        (p["id_l"], p["id_r"]): p["match_probability"] for p in linker.inference.predict().as_record_list()
+    }
 
     model = matching.train(trained.records, settings=settings)
     assert splink_scores(trained.records, model) == pytest.approx(expected, abs=1e-9)

@@ -1,8 +1,8 @@
 import pytest
+from sqlgen.matching.project import build_matched, load_match_config
 
 from sqlgen import SpecError
 from sqlgen.engines.duckdb import DuckDB
-from sqlgen.matching.project import build_matched, load_match_config
 from sqlgen.sql.quoting import TableName
 
 

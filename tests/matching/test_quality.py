@@ -77,7 +77,9 @@ def test_order_of_rows_changes_nothing(trained):
 
 @pytest.mark.parametrize(("name", "least"), [("fake_1000", 0.97), ("fodors_zagats", 0.96)])
 def test_public_sets(shared, name, least):
-    records, truth = (pq.read_table(shared / "matching/data" / name / f"{n}.parquet") for n in ("records", "truth"))
+    records, truth = (
+        pq.read_table(shared / "matching/data" / name / f"{n}.parquet") for n in ("records", "truth")
+    )
     source = {"source_column": "source"} if "source" in records.column_names else {}
     entities = dict(zip(*truth.to_pydict().values(), strict=True))
     assert f1(matching.run(records, key="id", **source), entities) >= least

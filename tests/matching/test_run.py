@@ -53,7 +53,9 @@ def test_one_column_and_hardly_any_records(names, expected):
 
 
 def test_very_many_equal_records_cost_no_pairs(trained):
-    result = matching.run(people(*[(str(n), *ADA) for n in range(20_000)], ("bob", *BOB)), model=trained.model)
+    result = matching.run(
+        people(*[(str(n), *ADA) for n in range(20_000)], ("bob", *BOB)), model=trained.model
+    )
     assert [len(group) for group in groups(result)] == [20_000]
 
 
@@ -61,7 +63,9 @@ def test_enforced_labels_and_matches_overrule_the_model(trained, tmp_path):
     records = with_rows(trained.records, ("a1", *ADA), ("a2", *ADA), ("b1", *BOB), ("c1", "Cy", *[None] * 4))
     labels = write_labels(tmp_path / "labels.csv", {"a1": "x", "a2": "y", "b1": "y"})
     forced = write_rows(tmp_path / "forced.csv", ("left", "right"), ("c1", "a1"))
-    result = matching.run(records, model=trained.model, labels=[labels], enforce_labels=True, enforced_matches=forced)
+    result = matching.run(
+        records, model=trained.model, labels=[labels], enforce_labels=True, enforced_matches=forced
+    )
     assert groups(result)[:2] == [{"a1", "c1"}, {"a2", "b1"}]
 
 
