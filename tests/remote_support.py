@@ -62,7 +62,7 @@ class Project:
             self.settings["views"][f"{self.db}.{name}"] = source
             self.write("sqlgen.yaml", self.settings)
 
-    def raw(self, name, **columns):
+    def raw(self, name, /, **columns):
         text_table(self.trino, f"{self.db}_raw.{name}", columns, list(zip(*columns.values(), strict=True)))
 
     def raw_parquet(self, name, texts):

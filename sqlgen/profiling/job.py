@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -39,6 +39,7 @@ class Target:
     name: str
     data: Dataset | None = None  # of files or a frame
     stage_engine: Engine | None = None  # which takes the export
+    text_columns: Collection[str] = ()  # stored as text, whatever type was inferred
 
     @property
     def is_parquet(self) -> bool:
@@ -72,14 +73,15 @@ def open_target(
                 and names_table("db." + names[0].rpartition(".")[2])
             ):
                 rows = tables.open(names[0])
-                yield Target(stage_engine, rows, names[0], stage_engine=stage_engine)
+                texts = tables.text_types.get(names[0], ())
+                yield Target(stage_engine, rows, names[0], None, stage_engine, texts)
                 return
         duck = stack.enter_context(DuckDB(memory_limit=memory_limit))
         duck.query("SET GLOBAL parquet_metadata_cache = true")  # each column is a query of its own
         data = read(duck, source, options, infer_types=True)
         name = Path(names[0]).name if len(names) == 1 else f"{len(names)} files" if names else ""
         with duck.progress("Profiling"):
-            yield Target(duck, data.relation, name, data, stage_engine)
+            yield Target(duck, data.relation, name, data, stage_engine, data.text_types)
 
 
 def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Profile:
@@ -93,8 +95,8 @@ def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Pro
     profile = profile_relation(target.engine, rows, config, name=target.name, is_columnar=is_columnar)
     if target.data:
         profile.files = target.data.files
-        for column in profile.columns:
-            column.was_text = column.name in target.data.text_types
+    for column in profile.columns:
+        column.was_text = column.name in target.text_columns
     if rules:
         profile.validation = validate(
             target.engine,

@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..engines.base import Engine
 from ..engines.remote import RemoteEngine
@@ -12,6 +12,7 @@ from ..errors import SpecError
 from ..io.casts import apply_types
 from ..io.inference import infer
 from ..io.options import GUESS, ReadOptions
+from ..io.text_types import TextType
 from ..project.stage import load_stage
 from ..project.views import remote_table
 from ..sql.quoting import TableName
@@ -25,6 +26,7 @@ log = logging.getLogger("sqlgen")
 class StageTables:
     engine: Engine
     options: ReadOptions = GUESS
+    text_types: dict[str, Mapping[str, TextType]] = field(default_factory=dict)  # inferred, by table
 
     def open(self, name: str, *, infer_types: bool = True, order_by: Sequence[str] = ()) -> Relation:
         """A table or view. A remote table that is all text gets the types that the local file would."""
@@ -35,7 +37,8 @@ class StageTables:
                 raise missing_table(table)
             rows = Relation.table(table, found.schema)
             if infer_types and found.is_text_table:
-                rows = apply_types(rows, infer(self.engine, rows, self.options))
+                self.text_types[name] = infer(self.engine, rows, self.options)
+                rows = apply_types(rows, self.text_types[name])
         elif schema := self.engine.describe(table):
             rows = Relation.scan(table.sql, schema, ["row_number() OVER ()"])
         else:
