@@ -39,8 +39,12 @@ SPELLINGS = {
 
 
 def read(engine, cells, type_="timestamp", **context):
-    steps = [step("CHANGE_DATA_TYPE", sourceColumn="x", columnDataType=type_)]
-    return run_steps(engine, steps, {"x": cells}, **context)["x"]
+    """The cells come out of one array, since Trino would plan the expression again for each row of VALUES."""
+    steps = [
+        step("UNNEST_ARRAY", sourceColumn="cells", targetColumn="x", removeSourceColumn="true"),
+        step("CHANGE_DATA_TYPE", sourceColumn="x", columnDataType=type_),
+    ]
+    return run_steps(engine, steps, {"cells": [cells]}, **context)["x"]
 
 
 def test_usual_spellings(engine):
