@@ -68,11 +68,11 @@ def run(
     loaded, settings = api.load(recipe, name=name, version=version), _settings(reading, others, seed, stage)
     destination, keys = None if out == "-" else out, partition_by or ()
     with api.open_job(loaded, source, out=destination, partition_by=keys, **settings) as job:
-        rows, profile = job.compile(order_by or ()), reading.options.aws_profile
+        order, profile = order_by or (), reading.options.aws_profile
         if job.stage:
-            emit_from_stage(job.stage.engine, rows, out, partition_by=keys, aws_profile=profile)
+            emit_from_stage(job.stage.engine, job.compile(order), out, partition_by=keys, aws_profile=profile)
         else:
-            select, inputs = rows.sql_for(job.engine), [recipe, *job.files]
+            select, inputs = job.select_sql(order), [recipe, *job.files]
             emit(job.engine, select, out, partition_by=keys, inputs=inputs, aws_profile=profile)
 
 
@@ -202,7 +202,8 @@ def preview(
         elif out != "-":
             steps = [asdict(effect) | {"rows_removed": effect.rows_removed} for effect in effects]
             report = {"steps": steps} | ({} if out else {"rows": job.engine.query(select).records()})
-            emit_text(json.dumps(report, indent=2, ensure_ascii=False, default=str), None)
+            plain = json.loads(json.dumps(report, default=str), parse_constant=str)  # JSON has no NaN
+            emit_text(json.dumps(plain, indent=2, ensure_ascii=False), None)
         if out or sys.stdout.isatty():
             emit(
                 job.engine, select, out, inputs=[recipe, *job.files], aws_profile=reading.options.aws_profile

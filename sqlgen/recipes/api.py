@@ -84,15 +84,16 @@ def run(
     from ..io.writer import write
 
     with open_job(recipe, source, out=out, partition_by=partition_by, **settings) as job:
-        rows, profile = job.compile(order_by), job.options.aws_profile
+        profile = job.options.aws_profile
         if job.stage:
             from ..stages.landing import fetched, land
 
+            rows = job.compile(order_by)
             if out is not None:
                 return land(job.stage.engine, rows, out, partition_by=partition_by, aws_profile=profile)
             with fetched(job.stage.engine, rows) as (duck, select):
                 return duck.arrow(select)
-        select = rows.sql_for(job.engine)
+        select = job.select_sql(order_by)
         if out is None:
             return job.engine.arrow(select)
         return write(

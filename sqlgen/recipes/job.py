@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("sqlgen")
 
+# The time that DuckDB takes to plan a chain grows faster than its length.
+_LONGEST_SQL = 128_000
+_STEPS_AT_ONCE = 50
+
 
 @dataclass
 class Job:
@@ -82,14 +86,31 @@ class Job:
 
     def compile(self, order_by: Sequence[str] = (), context: Context | None = None) -> Relation:
         context = context or self.context()
-        rows = as_on(context.dialect, self.rows())
-        with located("--order-by"):
-            rows = rows.sort_by_names(order_by)
-        result = compile_recipe(self.recipe, rows, context)
+        result = compile_recipe(self.recipe, self._first_rows(order_by, context), context)
         for name in self.sources:
             if name not in self._opened:
                 log.warning("No step reads the data set %r.", name)
         return result
+
+    def select_sql(self, order_by: Sequence[str] = ()) -> str:
+        """A query for the result in the local engine. A very long recipe has been run but for its last steps."""
+        context = self.context()
+        result = self.compile(order_by, context)
+        if len(self.recipe.steps) > _STEPS_AT_ONCE and len(result.sql("duckdb")) > _LONGEST_SQL:
+
+            def store_at_times(number: int, _before: Relation, after: Relation) -> Relation:
+                return after if number % _STEPS_AT_ONCE else self.stored(after)
+
+            result = compile_recipe(self.recipe, self._first_rows(order_by, context), context, store_at_times)
+        return result.sql_for(self.engine)
+
+    def stored(self, rows: Relation) -> Relation:
+        return Dataset(f"({rows.sql_for(self.engine)})", rows.schema).load(self.engine).relation
+
+    def _first_rows(self, order_by: Sequence[str], context: Context) -> Relation:
+        rows = as_on(context.dialect, self.rows())
+        with located("--order-by"):
+            return rows.sort_by_names(order_by)
 
 
 def as_on(dialect: Dialect, rows: Relation) -> Relation:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Literal
 
 from ..engines.duckdb import DuckDB
 from ..errors import SpecError
-from ..io.dataset import Dataset
 from ..io.reader import read
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation, SortKey
@@ -51,7 +50,7 @@ def preview_steps(job: Job, size: int, sampling: Sampling) -> tuple[list[StepEff
         raise SpecError("a sample needs at least one row")
 
     def record(number: int, before: Relation, after: Relation) -> Relation:
-        stored, effect = _store_and_compare(engine, before, after, number, recipe.steps[number - 1].operation)
+        stored, effect = _store_and_compare(job, before, after, number, recipe.steps[number - 1].operation)
         effects.append(effect)
         return stored
 
@@ -68,7 +67,7 @@ def preview_steps(job: Job, size: int, sampling: Sampling) -> tuple[list[StepEff
 
 def _local(job: Job, rows: Relation) -> Relation:
     if not job.stage:
-        return _stored(job.engine, rows)
+        return job.stored(rows)
     from ..stages.landing import fetched
 
     with fetched(job.stage.engine, rows) as (duck, select):
@@ -85,12 +84,8 @@ def _sample(rows: Relation, size: int, sampling: Sampling, seed: int) -> Relatio
     return replace(limited, order=limited.order[1:])
 
 
-def _stored(engine: DuckDB, rows: Relation) -> Relation:
-    return Dataset(f"({rows.sql_for(engine)})", rows.schema).load(engine).relation
-
-
 def _store_and_compare(
-    engine: DuckDB, before: Relation, after: Relation, number: int, operation: str
+    job: Job, before: Relation, after: Relation, number: int, operation: str
 ) -> tuple[Relation, StepEffect]:
     gone = {cell: name for name, cell in before.columns.items() if name not in after.columns}
     new = [name for name in after.columns if name not in before.columns]
@@ -104,12 +99,12 @@ def _store_and_compare(
     }
     # Stored with the cells, so that what is counted is what a random step gave.
     marks = {f"sqlgen_changed_{index}": test for index, test in enumerate(differs.values())}
-    stored = _stored(engine, after.with_columns(marks))
-    rows_after, *changed = _counts(engine, stored, [stored[mark] for mark in marks])
+    stored = job.stored(after.with_columns(marks))
+    rows_after, *changed = _counts(job.engine, stored, [stored[mark] for mark in marks])
     effect = StepEffect(
         number,
         operation,
-        _counts(engine, before, [])[0],
+        _counts(job.engine, before, [])[0],
         rows_after,
         [name for name in new if name not in renamed.values()],
         [name for name in before.columns if name not in after.columns and name not in renamed],

@@ -71,6 +71,10 @@ def convert(value: Expr, target: Type) -> Expr:
         return sql("x <> 0" if source.is_number else "parse_boolean(x)", x=value)
     if source == VARCHAR:
         return _number_from_text(value, target)
+    if source == types.REAL:  # the engines cast it differently
+        return convert(convert(value, DOUBLE), target)
+    if source == DOUBLE and target == types.REAL:
+        return sql("IF(NOT is_finite(x) OR abs(x) <= 3.4028234e38, TRY_CAST(x AS real))", x=value)
     if target.is_integer and source.is_number:
         return sql(f"TRY_CAST(truncate(x) AS {name})", x=value)
     return sql(f"TRY_CAST(x AS {name})", x=value)

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import SequenceMatcher
@@ -110,30 +110,37 @@ def _digest(recipe: Recipe) -> str:
 
 def differences(old: Recipe, new: Recipe) -> Iterator[str]:
     """Lines for the steps removed (-), added (+) and changed (~). The spelling of the files plays no part."""
-    before, after = ([_settings(step) for step in recipe.steps] for recipe in (old, new))
-    keys = ([(step.operation, *_settings(step).items()) for step in recipe.steps] for recipe in (old, new))
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
-        if tag == "equal":
-            continue
-        names = (
-            [s.operation for s in steps] for steps in (old.steps[start:end], new.steps[new_start:new_end])
-        )
-        for kind, *span in SequenceMatcher(None, *names, autojunk=False).get_opcodes():
-            gone, come = (
-                range(start + span[0], start + span[1]),
-                range(new_start + span[2], new_start + span[3]),
-            )
-            if kind != "equal":
+
+    def whole(step: RecipeStep) -> str:
+        return _line("", 0, step)
+
+    def operation(step: RecipeStep) -> str:
+        return step.operation
+
+    def align(
+        key: Callable[[RecipeStep], str], were: range, are: range
+    ) -> Iterator[tuple[bool, range, range]]:
+        before, after = [key(old.steps[index]) for index in were], [key(new.steps[index]) for index in are]
+        for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after, False).get_opcodes():
+            yield tag == "equal", were[start:end], are[new_start:new_end]
+
+    for is_same, were, are in align(whole, range(len(old.steps)), range(len(new.steps))):
+        for is_edited, gone, come in () if is_same else align(operation, were, are):
+            if is_edited:
+                for was, now in zip(gone, come, strict=True):
+                    yield f"~ step {now + 1} {new.steps[now].operation}" + f" (was step {was + 1})" * (
+                        was != now
+                    )
+                    yield from _edits(_settings(old.steps[was]), _settings(new.steps[now]))
+            else:
                 yield from (_line("-", index, old.steps[index]) for index in gone)
                 yield from (_line("+", index, new.steps[index]) for index in come)
-                continue
-            for was, now in zip(gone, come, strict=True):
-                yield f"~ step {now + 1} {new.steps[now].operation}" + f" (was step {was + 1})" * (was != now)
-                for key in before[was] | after[now]:
-                    if (first := before[was].get(key, "(not set)")) != (
-                        second := after[now].get(key, "(not set)")
-                    ):
-                        yield f"    {key}: {first} -> {second}"
+
+
+def _edits(before: dict[str, str], after: dict[str, str]) -> Iterator[str]:
+    for key in before | after:
+        if before.get(key) != after.get(key):
+            yield f"    {key}: {before.get(key, '(not set)')} -> {after.get(key, '(not set)')}"
 
 
 def _settings(step: RecipeStep) -> dict[str, str]:

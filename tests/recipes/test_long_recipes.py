@@ -2,11 +2,12 @@ import random
 import statistics
 import uuid
 
+import pyarrow
 import pytest
 from recipe_support import run_steps, step, table
 from sql_support import same
 
-from sqlgen import SpecError
+from sqlgen import SpecError, recipe
 from sqlgen.recipes.compiler import compile_recipe
 from sqlgen.recipes.context import Context
 from sqlgen.recipes.model import Recipe
@@ -115,12 +116,21 @@ def test_500_steps_on_one_column_with_filters_between(duck):
     }
 
 
+def test_a_recipe_too_long_for_one_query_runs_in_parts():
+    steps = [
+        step("FILL_WITH_MEDIAN", sourceColumn="a"),
+        step("NEGATE", sourceColumn="a", targetColumn="a"),
+    ] * 251
+    result = recipe.run([written.to_plain() for written in steps], pyarrow.table({"a": [5.0, None, 1.0]}))
+    assert result.to_pydict() == {"a": [-5.0, -3.0, -1.0]}
+
+
 @pytest.mark.parametrize(("dialect", "count"), [("duckdb", 250), ("athena", 30)])
 def test_sql_grows_in_proportion_to_the_steps(dialect, count):
     def size(length):
-        recipe = Recipe([written for written, _ in mixed(length)])
+        steps = Recipe([written for written, _ in mixed(length)])
         rows = table({name: cells[:2] for name, cells in given().items()})
-        return len(compile_recipe(recipe, rows, Context()).sql(dialect))
+        return len(compile_recipe(steps, rows, Context()).sql(dialect))
 
     assert size(count * 2) < size(count) * 2.5
 

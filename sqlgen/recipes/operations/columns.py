@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from ...errors import SpecError
-from ...sql.expression import Expr
+from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
-from ...sql.types import BIGINT, BOOLEAN, DOUBLE, VARCHAR, Type
+from ...sql.types import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Type
 from ..definition import Category
 from ..parameters import COLUMN, COLUMNS, LEFTOVER, NAME, Parameter, one_of, whole_number
 from ..step import Step
-from ..values import TYPES, type_named
+from ..values import TYPES, convert, type_named
 
 operation = Category("basic_column")
 
@@ -21,7 +21,8 @@ _ON_FAILURE = one_of("REPLACE_WITH_NULL").optional()
     "CHANGE_DATA_TYPE",
     "Converts a column in place. What does not convert becomes null, and its row stays. A whole type cuts "
     "the fraction off (`1.5` gives 1), text with thousands separators is not a number, and `decimal` is "
-    "decimal(38,18).",
+    "decimal(38,18). A number becomes a timestamp as seconds since 1970, unless it spells a date, as "
+    "20240131 does.",
     sourceColumn=COLUMN,
     columnDataType=_TYPE,
     replaceType=_ON_FAILURE,
@@ -31,7 +32,12 @@ def change_data_type(step: Step) -> Relation:
 
 
 def _retype(step: Step, target: Type) -> Relation:
-    return step.replace(step.convert(step.column(), target))
+    cell = step.column()
+    converted = step.convert(cell, target)
+    if cell.type.is_number and target == TIMESTAMP:
+        within_years = "IF(x BETWEEN -62135596800 AND 253402300799, from_unixtime(x))"
+        converted = sql(f"coalesce(moment, {within_years})", moment=converted, x=convert(cell, DOUBLE))
+    return step.replace(converted)
 
 
 def _older_cast(name: str, does: str, takes: str, target: Callable[[Expr], Type]) -> None:
