@@ -1,6 +1,9 @@
 """The `sqlgen` command. Command modules import the heavy libraries only when a command runs."""
 
+import atexit
+import gc
 import logging
+import signal
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -63,9 +66,14 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    # A command is short, and most of its objects live to its end: collecting them costs a quarter of its start.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("sqlgen")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
+    # Unwinding removes scratch folders and cancels remote queries, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Typer takes milliseconds to build each command, so it builds only the one that is called.
     called = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:

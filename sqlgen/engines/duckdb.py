@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import duckdb
+from duckdb.func import FunctionNullHandling, PythonUDFType
 from duckdb.sqltypes import DuckDBPyType
 
 from ..errors import DataError, SpecError, SqlgenError
@@ -48,6 +49,7 @@ class DuckDB(Engine):
         self.query(f"SET TimeZone = 'UTC'; SET temp_directory = {quote_text(str(self.scratch / 'spill'))}")
         # DuckDB 2.0.1 pushes TRY_CAST into its CSV reader, where a value that does not convert is an error.
         self.query("SET disabled_optimizers = 'type_pushdown'")
+        self.query("SET max_expression_depth = 2000")  # each CTE counts, and a recipe's step may take two
         if memory_limit:
             self.limit_memory(memory_limit)
 
@@ -134,8 +136,8 @@ class DuckDB(Engine):
                     function.over_batch(self._python_failures.append),
                     [duckdb.sqltype(type_.sql("duckdb")) for type_ in function.parameters],
                     duckdb.sqltype(function.returns.sql("duckdb")),
-                    type="arrow",
-                    null_handling="special",
+                    type=PythonUDFType.ARROW,
+                    null_handling=FunctionNullHandling.SPECIAL,
                     side_effects=function.volatile,
                 )
         return self.connection

@@ -145,5 +145,5 @@ def _log_choices(data: Dataset, options: ReadOptions) -> None:
         more = f" and {len(data.files) - 1} more" if len(data.files) > 1 else ""
         choices = ", ".join(f"{key} {value!r}" for key, value in data.choices.items())
         log.debug("%s%s: %s", data.files[0], more, choices)
-        for name, type_ in data.schema.items():
-            log.debug("  %r: %s", name, data.text_types.get(name, type_))
+        for name, found in data.text_types.items():
+            log.debug("  %r: %s", name, found)

@@ -58,6 +58,7 @@ def run(
             if report := build.add(planned, companions[planned.name]):
                 on_view(report)
                 lock.record(planned.name, planned.record)
+        build.check_types()
         if build.failures:
             raise DataError(build.failures)
         for planned in build.views:
@@ -104,8 +105,6 @@ class _Build:
             if fatal := [found.problem for found in report.misfits if found.problem]:
                 raise DataError(fatal)
         self.catalog.store(view)
-        if differences := type_differences(view.name, view.schema, engine.schema_of(f"FROM {view.name.sql}")):
-            raise DataError(differences)
         stored = self.planner.table_rows(view.name, view.schema)
         # Counting misfits has computed every cell of a plain spec.
         if not view.cleaning or view.definition.recipe or view.cleaning.library.has_own_types:
@@ -117,6 +116,11 @@ class _Build:
             report.sample = engine.query(head)
         report.notes += companions.apply(self.catalog, stored, self.planner.stage.reports)
         return report
+
+    def check_types(self) -> None:
+        stored = self.catalog.stored_schemas()
+        for report in self.reports:
+            self.failures += type_differences(report.name, report.schema, stored[str(report.name).lower()])
 
     def _write_rejects(self, view: View, report: ViewReport) -> None:
         if self.rejects is not None and view.cleaning:

@@ -1,6 +1,7 @@
 """A stage's DuckDB file."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from ..errors import DataError, SpecError
 from ..io.atomic import staged_file
 from ..sql.python_functions import needs_python
 from ..sql.quoting import TableName, quote_name, quote_text
+from ..sql.types import Schema, Type, parse_type
 from .views import View
 
 _OURS = "built by sqlgen"
@@ -102,6 +104,16 @@ class Catalog:
             )
         if old_kind != kind:
             self.engine.query(f"DROP {old_kind} {name.sql}")
+
+    def stored_schemas(self) -> dict[str, Schema]:
+        """By lower-cased name, as the catalog has them: DESCRIBE would compile each view once more."""
+        schemas: dict[str, dict[str, Type]] = defaultdict(dict)
+        for table, column, type_ in self.engine.query(
+            "SELECT schema_name || '.' || table_name, column_name, data_type FROM duckdb_columns()"
+            " WHERE database_name = current_database()"
+        ).rows:
+            schemas[table.lower()][column] = parse_type(type_, "duckdb")
+        return dict(schemas)
 
     def claim(self, table: TableName) -> None:
         self.engine.query(f"COMMENT ON TABLE {table.sql} IS {quote_text(_OURS)}")

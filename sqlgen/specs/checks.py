@@ -1,19 +1,21 @@
 """Which cells of a source do not convert."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from ..engines.base import Engine
 from ..errors import Problem
 from ..names import claim_name
-from ..sql.expression import Expr, sql
-from ..sql.relation import Relation, SortKey
+from ..sql.expression import Expr, literal, sql
+from ..sql.relation import Relation
 from ..sql.types import VARCHAR
 from .compiler import Cleaning
 from .model import ColumnSpec
 
-_EXAMPLES = 3
+_FEW_ROWS = 10_000
+_WORTH_STACKING = 4  # conversions saved
 _DECIMAL_COMMA = r"\A\s*[+-]?(?:[0-9]+|[0-9]{1,3}(?:[.\h][0-9]{3})+),[0-9]+\s*\z"
 
 
@@ -53,57 +55,99 @@ class Misfits:
 
 def find_misfits(engine: Engine, cleaning: Cleaning) -> tuple[int, list[Misfits]]:
     """Converts every cell. Gives the number of rows, and the columns with cells that do not convert."""
-    attempts = list(_attempts(cleaning))
-    counts = [sql("count_if(bad)", bad=bad) for _, _, bad in attempts]
     # Any text is a string, but an action may still fail on it.
-    cleaned = (column for column in cleaning.columns if column.type == VARCHAR and column.actions)
-    texts = [sql("count(x)", x=cleaning.value(column, cleaning.source[column.source])) for column in cleaned]
-    rows, *found = _aggregate(engine, cleaning.source, [sql("count(*)"), *counts, *texts])
-    failing = [(attempt, count) for attempt, count in zip(attempts, found, strict=False) if count]
-    return rows, [_describe(engine, cleaning, *attempt, count) for attempt, count in failing]
+    columns = [column for column in cleaning.columns if column.type != VARCHAR or column.actions]
+    source = replace(cleaning.source, order=())
+    groups = _alike(source, columns)
+    if len(groups) + _WORTH_STACKING <= len(columns) and _is_small(engine, source):
+        rows, cells, place = _stacked(source, groups)
+    else:
+        groups = [[column] for column in columns]
+        rows, cells, place = source, [source[column.source] for column in columns], None
+
+    stacked = replace(cleaning, source=rows)
+    figures = [sql("count(*)")]
+    figures += [
+        figure
+        for group, cell in zip(groups, cells, strict=True)
+        for figure in _figures(stacked, group[0], cell)
+    ]
+    totals = rows.group_by(
+        {"place": place} if place else {}, {f"n{n}": value for n, value in enumerate(figures)}
+    )
+    count, found = 0, {}
+    for row in engine.query(totals.sql_for(engine, ordered=False)).rows:
+        number, count, *values = row if place else (1, *row)
+        for index, group in enumerate(groups):
+            cells_wrong, first, last, comma = values[4 * index : 4 * index + 4]
+            if cells_wrong and number <= len(group) and group[0].type != VARCHAR:
+                column = group[number - 1]
+                found[column.name] = Misfits(column, cells_wrong, list(dict.fromkeys([first, last])), comma)
+    return count, [found[column.name] for column in columns if column.name in found]
 
 
 def rejected_rows(cleaning: Cleaning, misfits: Sequence[Misfits]) -> Relation:
     """The source's rows that hold such a cell, with the reason."""
-    wanted = {found.column.name for found in misfits}
     reasons = [
         sql(
-            "IF(bad, reason || to_text(x))",
-            bad=bad,
-            x=cleaning.source[column.source],
+            "reason || text",
             reason=f"{column.source} is not {column.type_name}: ",
+            text=_misfit(cleaning, column, cleaning.source[column.source])[1],
         )
-        for column, _, bad in _attempts(cleaning)
-        if column.name in wanted
+        for column in (found.column for found in misfits)
     ]
     reason = sql("concat_ws('; ', reasons)", reasons=reasons or [None])
     name = claim_name("reject_reason", {name.lower() for name in cleaning.source.columns})
     return cleaning.source.with_columns({name: reason}).where(sql("reason <> ''", reason=reason))
 
 
-def _attempts(cleaning: Cleaning) -> Iterator[tuple[ColumnSpec, Expr, Expr]]:
-    """Per column that can fail: the cleaned cell, and whether it fails."""
-    for column in cleaning.columns:
-        if column.type != VARCHAR:
-            cleaned, converted = cleaning.attempt(column, cleaning.source[column.source])
-            yield column, cleaned, sql("IF(y IS NULL, NOT is_blank(x), FALSE)", x=cleaned, y=converted)
+def _misfit(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> tuple[Expr, Expr]:
+    """The cell after its actions, and its text if it does not convert."""
+    cleaned, converted = cleaning.attempt(column, cell)
+    text = "IF(y IS NULL, IF(NOT is_blank(x), coalesce(nullif(to_text(cell), ''), to_text(x))))"
+    return cleaned, sql(text, x=cleaned, y=converted, cell=cell)
 
 
-def _describe(
-    engine: Engine, cleaning: Cleaning, column: ColumnSpec, cleaned: Expr, bad: Expr, count: int
-) -> Misfits:
-    cell = sql("to_text(x)", x=cleaning.source[column.source])
-    is_comma = sql("bool_or(regexp_like(to_text(x), shape))", x=cleaned, shape=_DECIMAL_COMMA)
-    unordered = Relation(cleaning.source.source, cleaning.source.columns, cleaning.source.filters)
-    values = unordered.where(bad).group_by({"cell": cell}, {"cells": sql("count(*)"), "comma": is_comma})
-    ranked = values.sort(
-        [SortKey(values["comma"], True), SortKey(values["cells"], True), SortKey(values["cell"])]
-    )
-    rows = engine.query(ranked.limit(_EXAMPLES).sql_for(engine)).rows
-    comma = rows[0][0] if rows[0][2] and column.type.is_number else None
-    return Misfits(column, count, [text or "" for text, _, _ in rows], comma)
+def _figures(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> list[Expr]:
+    """How many cells do not convert, two of them, and one with a decimal comma."""
+    cleaned, text = _misfit(cleaning, column, cell)
+    comma = literal(None)
+    if column.type.is_number and column.decimal is None:
+        shown = "min(IF(text IS NOT NULL, IF(regexp_like(to_text(x), shape), text)))"
+        comma = sql(shown, text=text, x=cleaned, shape=_DECIMAL_COMMA)
+    return [*(sql(f"{name}(x)", x=text) for name in ("count", "min", "max")), comma]
 
 
-def _aggregate(engine: Engine, rows: Relation, aggregates: Sequence[Expr]) -> Sequence[int]:
-    totals = rows.group_by({}, {f"n{index}": value for index, value in enumerate(aggregates)})
-    return engine.query(totals.sql_for(engine, ordered=False)).rows[0]
+def _alike(source: Relation, columns: Sequence[ColumnSpec]) -> list[list[ColumnSpec]]:
+    groups = defaultdict(list)
+    for column in columns:
+        conversion = (
+            source[column.source].type,
+            column.type,
+            repr(column.actions),
+            column.formats,
+            column.decimal,
+        )
+        groups[conversion].append(column)
+    return list(groups.values())
+
+
+def _is_small(engine: Engine, source: Relation) -> bool:
+    """Then compiling a conversion per column costs more than converting the cells."""
+    if engine.dialect != "duckdb":
+        return False
+    head = source.select({"one": literal(1)}).limit(_FEW_ROWS).group_by({}, {"rows": sql("count(*)")})
+    return bool(engine.query(head.sql_for(engine)).rows[0][0] < _FEW_ROWS)
+
+
+def _stacked(source: Relation, groups: Sequence[Sequence[ColumnSpec]]) -> tuple[Relation, list[Expr], Expr]:
+    """Rows in which each group's cells lie below one another, and each cell's place in its group."""
+    taken = {name.lower() for name in source.columns}
+    lists = {
+        claim_name("cells", taken): sql("ARRAY[cells]", cells=[source[column.source] for column in group])
+        for group in groups
+    }
+    reads_others = any(group[0].actions for group in groups)
+    listed = source.with_columns(lists) if reads_others else source.select(lists)
+    rows, place, _ = listed.unnest(sql("ARRAY[places]", places=list(range(1, max(map(len, groups)) + 1))))
+    return rows, [sql("element_at(cells, n)", cells=rows[name], n=place) for name in lists], place

@@ -188,13 +188,16 @@ def _fill(template: str, terms: Sequence[Term], dialect: str) -> str:
 
 
 def without_repeats(
-    terms: Sequence[Term], uses: Sequence[int], build: Callable[[Sequence[Term]], Term]
+    terms: Sequence[Term],
+    uses: Sequence[int],
+    build: Callable[[Sequence[Term]], Term],
+    longest: int = _LONGEST_REPEATED,
 ) -> Term:
     """Build on `terms`, naming the long ones that are used twice, so that nesting cannot multiply the text."""
     named = {
         index
         for index, term in enumerate(terms)
-        if uses[index] > 1 and not term.is_constant and len(term.duckdb) > _LONGEST_REPEATED
+        if uses[index] > 1 and not term.is_constant and len(term.duckdb) > longest
     }
     if not named:
         return build(terms)

@@ -27,7 +27,7 @@ def test_run_reports_defaults_null_columns_and_rejects(cli, tmp_path):
     write_project(tmp_path, ORDERS)
     result = cli("run", "--rejects", "bad", "--show_null_columns", "--out", "out", "-v")
     assert result.code == 0
-    assert "n: 3 cells are not int, such as 'five', '1.5'; set to the default, 0" in result.out
+    assert "n: 3 cells are not int, such as '1.5', 'five'; set to the default, 0" in result.out
     assert "null columns: note" in result.out
     assert pq.read_table("out/shop/orders.parquet")["n"].to_pylist() == [5, 0, 0, 0]
     rejected = list(csv.DictReader((tmp_path / "bad/shop/orders.csv").read_text().splitlines()))
@@ -235,7 +235,9 @@ def test_a_failed_rule_fails_the_run(cli, tmp_path):
 
 
 def test_profile_and_match_files_build_reports_and_a_table_that_views_can_read(cli, tmp_path):
-    names = "".join(f"{n},{name}\n" for n, name in enumerate(["sample bakery", "sample bakery", "demo tools"]))
+    names = "".join(
+        f"{n},{name}\n" for n, name in enumerate(["sample bakery", "sample bakery", "demo tools"])
+    )
     files = {
         "sqlgen.yaml": STAGES + "views:\n  a.ids: a.firms_matched\n",
         "raw/a/firms.csv": "id,name\n" + names,
@@ -250,3 +252,19 @@ def test_profile_and_match_files_build_reports_and_a_table_that_views_can_read(c
     assert json.loads((tmp_path / "build/reports/a/firms.profile.json").read_text())["sampleSize"] == 3
     [first, second, third] = rows(tmp_path, "a.ids")
     assert first == second != third
+
+
+@pytest.mark.parametrize("repeats", [1, 4000])
+def test_misfits_are_counted_per_column_in_small_and_large_sources(tmp_path, repeats):
+    source = {f"n{index}": ["1", "x" * index, "2"] * repeats for index in range(7)}
+    source |= {"day": ["2024-01-01", "soon", "later"] * repeats, "spare": ["5", "?", "5"] * repeats}
+    spec = "".join(f"n{index}: {{type: int}}\n" for index in range(1, 7))
+    spec += "day: {type: date}\nn0: {type: int, clean_actions: [coalesce: spare]}"
+    write_project(tmp_path, {"config/a/v.yaml": spec, "raw/a/v.parquet": source})
+    [report] = sqlgen.run(folder=tmp_path)
+    assert report.rows == 3 * repeats
+    assert {found.column.name: (found.count, found.examples) for found in report.misfits} == {
+        **{f"n{index}": (repeats, ["x" * index]) for index in range(1, 7)},
+        "day": (2 * repeats, ["later", "soon"]),
+        "n0": (repeats, ["?"]),
+    }

@@ -1,6 +1,7 @@
 """Reading dates and timestamps. A pattern decides what is taken, so both engines take the same."""
 
 import re
+from collections.abc import Sequence
 
 from ...errors import SpecError
 from ..casts import to_milliseconds
@@ -21,8 +22,10 @@ YEAR_FIRST = (
     rf"\A{BLANK}{_YEAR}(?:(?:-[0-9]{{1,2}}-[0-9]{{1,2}}|/[0-9]{{1,2}}/[0-9]{{1,2}})(?:[Tt ]{_CLOCK}{_ZONE})?"
     rf"|[0-9]{{4}}(?:(?:[Tt ]{_CLOCK}|[Tt ]?{_COMPACT_CLOCK}){_ZONE})?){BLANK}\z"
 )
-_YEAR_FIRST_FIELDS = r"(?s)\A\D*(\d{4})\D?(\d\d?)\D?(\d\d?)[Tt ]?(\d\d?)?:?(\d\d)?:?(\d\d)?[.,]?(\d{0,6}).*"
-_YEAR_FIRST_OFFSET = rf"(?:[Tt:]|\d \d|\d{{12}})[0-9.,]* ?({_OFFSET}){BLANK}\z"
+_YEAR_FIRST_FIELDS = (
+    rf"\A{BLANK}(\d{{4}})[-/]?(\d\d?)[-/]?(\d\d?)[Tt ]?(\d\d?)?:?(\d\d)?:?(\d\d)?[.,]?(\d{{0,6}})"
+    rf"[0-9 zA-Z]*([+-][0-9:]+)?{BLANK}"
+)
 _PLAIN_ISO = (
     rf"[1-9][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}[T ](?:[01][0-9]|2[0-3]):{_SIXTY}:{_SIXTY}(?:\.[0-9]{{1,9}})?Z?"
 )
@@ -136,26 +139,25 @@ def _to_utc(call: Call, moment: Term, offset: Term) -> Term:
 
 
 def _year_first(call: Call, text: Term, target: Type) -> Term:
-    fields = "$1-$2-$3 $4:$5:$6" + ".$7" * (target == TIMESTAMP)
-    local = call.expand(
-        "_cast(rtrim(regexp_replace(x, shape, fields), ':. '), 'timestamp')",
-        x=text,
-        shape=_YEAR_FIRST_FIELDS,
-        fields=fields,
-    )
-    offset = call.expand("regexp_extract(x, shape, 1)", x=text, shape=_YEAR_FIRST_OFFSET)
-    moment = _as(
-        target, call, _to_utc(call, to_milliseconds(local) if target == TIMESTAMP else local, offset)
-    )
+    def in_utc(terms: Sequence[Term]) -> Term:
+        local = call.expand("_cast(rtrim(split_part(x, '|', 1), ':. '), 'timestamp')", x=terms[0])
+        offset = call.expand("split_part(x, '|', 2)", x=terms[0])
+        return _to_utc(call, to_milliseconds(local) if target == TIMESTAMP else local, offset)
+
+    fields = "$1-$2-$3 $4:$5:$6" + ".$7" * (target == TIMESTAMP) + "|$8"
+    plain = call.expand("regexp_replace(x, shape, fields)", x=text, shape=_YEAR_FIRST_FIELDS, fields=fields)
+    moment = _as(target, call, without_repeats([plain], [2], in_utc, longest=0))
     general = call.expand(
         "CASE WHEN regexp_like(x, shape) THEN moment END", x=text, shape=YEAR_FIRST, moment=moment
     )
     quick = spell(target, "", f"TRY_CAST({{0}} AS {target.sql('duckdb')})", text)
     exact = to_milliseconds(quick) if target == TIMESTAMP else quick
     general = with_shortcut(text, general, "regexp_full_match({0}, {1})", "{2}", constant(_PLAIN_ISO), exact)
-    # The length keeps out infinity, fractions and years past 9999.
-    test = f"strlen({{0}}) = {10 if target == DATE else 19} AND CAST({{1}} AS VARCHAR) = {{0:p}}"
-    return with_shortcut(text, general, test, "{1}", quick)
+    # GLOB is faster still. DuckDB alone takes 24:00:00.
+    digits = "[1-9]999-99-99" + "[ T]99:99:99" * (target == TIMESTAMP)
+    glob = constant(re.sub(r"9(?!\])", "[0-9]", digits))
+    test = "{0:p} GLOB {1}" + " AND NOT contains({0}, '24:00:00')" * (target == TIMESTAMP)
+    return with_shortcut(text, general, test, "{2}", glob, quick)
 
 
 def _by_format(call: Call, text: Term, format_: str, target: Type, *, is_athenas: bool = False) -> Term:

@@ -1,9 +1,11 @@
 """Reading numbers and booleans as people write them, and printing any value. NULL means "does not convert"."""
 
+import math
 from dataclasses import replace
 
 from ...errors import SpecError
 from ..casts import cast
+from ..regex import translate_pattern
 from ..terms import VARIES, Term, cast_plainly, constant, operand, spell, without_repeats
 from ..types import BOOLEAN, DOUBLE, REAL, TIMESTAMP, VARCHAR, Type, parse_type
 from .registry import Call, rule
@@ -65,38 +67,27 @@ def parse_number(call: Call) -> Term:
     return without_repeats([value], [2], lambda terms: _number_from_text(call, terms[0], target, mark))
 
 
+def _captured(text: Term, pattern: str) -> Term:
+    """The first group of a pattern for the whole cell. Without a match it is something that no cast takes."""
+    whole_cell = constant(translate_pattern(rf"\A{BLANK}{pattern}{BLANK}\z").text)
+    return spell(VARCHAR, "regexp_extract({0}, {1}, 1)", None, text, whole_cell)
+
+
 def _number_from_text(call: Call, text: Term, target: Type, mark: str) -> Term:
     whole, point = whole_part_pattern(mark), "\\." if mark == "." else ","
+    # Zeros past the scale stay outside the group: they could overflow the cast.
     if target.is_float:
-        body = rf"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]{{1,4}})?"
+        pattern = rf"([+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]{{1,4}})?)"
     elif target.scale:
-        body = rf"(?:{whole}(?:{point}[0-9]{{0,{target.scale}}}0*)?|{point}[0-9]{{1,{target.scale}}}0*)"
+        digits = f"[0-9]{{1,{target.scale}}}"
+        pattern = rf"([+-]?(?:{whole}(?:{point}(?:{digits})?)?|{point}{digits}))0*"
     else:
-        body = rf"{whole}(?:{point}0*)?"
-    # Drop blanks and group marks, and then the fraction's trailing zeros, which could overflow a cast.
-    digits = call.expand("regexp_replace(x, junk)", x=text, junk=f"[^0-9eE+\\-{mark}]")
-    if mark == ",":
-        digits = call.expand("replace(x, ',', '.')", x=digits)
-    if target.scale:
-        digits = call.expand(
-            "regexp_replace(x, tail, '$1')", x=digits, tail=rf"(\.[0-9]{{{target.scale}}})0+\z"
-        )
-    elif not target.is_float:
-        digits = call.expand("split_part(x, '.', 1)", x=digits)
-    number = call.expand("_cast(x, t)", x=digits, t=str(target))
+        pattern = rf"([+-]?{whole})(?:{point}0*)?"
+    plain = "replace(x, ',')" if mark == "." else "translate(x, ',. \xa0\u202f', '.')"
+    general = call.expand(f"_cast({plain}, t)", x=_captured(text, pattern), t=str(target))
     if target.is_float:
-        number = call.expand(
-            "nullif(nullif(x, up), down)",
-            x=number,
-            up=constant(float("inf"), target),
-            down=constant(float("-inf"), target),
-        )
-    general = call.expand(
-        "CASE WHEN regexp_like(x, shape) THEN number END",
-        x=text,
-        shape=rf"\A{BLANK}[+-]?{body}{BLANK}\z",
-        number=number,
-    )
+        up, down = (constant(sign * math.inf, target) for sign in (1, -1))
+        general = call.expand("nullif(nullif(x, up), down)", x=general, up=up, down=down)
     if target.is_float and mark == ".":
         # Besides our forms, DuckDB takes inf, nan, 1_000 and +-1.
         quick = f"TRY_CAST({{0}} AS {target.sql('duckdb')})"
@@ -113,12 +104,8 @@ def parse_boolean(call: Call) -> Term:
     if value.type.is_number:
         return call.expand("CASE WHEN x = 1 THEN TRUE WHEN x = 0 THEN FALSE END", x=value)
     text = call.expand("to_text(x)", x=value)
-    general = call.expand(
-        "CASE WHEN regexp_like(x, yes) THEN TRUE WHEN regexp_like(x, no) THEN FALSE END",
-        x=call.expand("lower(x)", x=text),
-        yes=rf"\A{BLANK}(?:{'|'.join(TRUE_WORDS)}){BLANK}\z",
-        no=rf"\A{BLANK}(?:{'|'.join(FALSE_WORDS)}){BLANK}\z",
-    )
+    word = _captured(call.expand("lower(x)", x=text), f"({'|'.join(TRUE_WORDS + FALSE_WORDS)})")
+    general = call.expand("_cast(translate(substr(x, 1, 1), 'yn', 'tf'), 'boolean')", x=word)
     # DuckDB's own cast takes exactly these words.
     return replace(general, duckdb=f"coalesce(TRY_CAST({text.duckdb} AS BOOLEAN), {general.duckdb})")
 

@@ -103,12 +103,12 @@ def split(call: Call) -> Term:
 def split_part(call: Call) -> Term:
     """NULL past the last part."""
     text, delimiter, index = call.args
-    if index.is_constant and (index.value or 1) < 1:
+    if not index.is_constant or index.value is None:
+        return call.expand("element_at(split(t, d), IF(i > 0, i))", t=text, d=delimiter, i=index)
+    if index.value < 1:
         raise SpecError("the index of split_part counts from 1")
-    local = call.expand("element_at(split(t, d), CASE WHEN i > 0 THEN i END)", t=text, d=delimiter, i=index)
-    return (
-        spell(VARCHAR, "split_part({0}, {1}, {2})", "{3}", *call.args, local) if index.is_constant else local
-    )
+    local = call.expand("element_at(split(t, d), i)", t=text, d=delimiter, i=index)
+    return spell(VARCHAR, "split_part({0}, {1}, {2})", "{3}", *call.args, local)
 
 
 @rule("concat", "any...")
