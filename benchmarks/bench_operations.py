@@ -5,7 +5,6 @@ are far commoner than in real data, and distinct values are far fewer.
 """
 
 import os
-import secrets
 import sys
 import time
 from base64 import b64encode
@@ -28,7 +27,7 @@ support = import_module("recipe_support")
 
 
 def run(bench: Bench) -> None:
-    os.environ["SQLGEN_SECRET"] = b64encode(secrets.token_bytes(32)).decode()
+    os.environ["SQLGEN_SECRET"] = b64encode(b"a sample key of thirty-two bytes").decode()  # the cases'
     rows = bench.rows(1_000_000)
     cases: dict[str, Any] = {}
     for case in support.all_cases():

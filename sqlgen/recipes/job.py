@@ -93,7 +93,7 @@ class Job:
         return result
 
     def select_sql(self, order_by: Sequence[str] = ()) -> str:
-        """A query for the result in the local engine. A very long recipe has been run but for its last steps."""
+        """A query for the local engine. Of a very long recipe, all but the last steps are run now."""
         context = self.context()
         result = self.compile(order_by, context)
         if len(self.recipe.steps) > _STEPS_AT_ONCE and len(result.sql("duckdb")) > _LONGEST_SQL:

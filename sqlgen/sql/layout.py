@@ -211,11 +211,19 @@ class _Levels:
         self.ordered.append(node)
 
     def _keeps_scan_order(self) -> bool:
-        """A join or a window would shuffle the rows."""
-        if self.query.order is not self.query.source.scan_order:
+        """A join or a partition would shuffle the rows.
+
+        A window over all rows gives them in its own order (PhysicalWindow::SourceOrder). SQL does not promise
+        that, so only a statement for the DuckDB at hand relies on it.
+        """
+        order = self.query.order
+        if order is not self.query.source.scan_order:
             return False
-        shuffling = Window if self.fetch else Window | Total
-        return not any(isinstance(node.expr, shuffling) for node in self.ordered)
+        parts = [node.expr for node in self.ordered if isinstance(node.expr, Window | Total)]
+        if not self.fetch:
+            return not parts
+        windows = (part for part in parts if isinstance(part, Window))
+        return all(not window.partition_by and list(window.order_by) == list(order) for window in windows)
 
     def _fetch_if_worthwhile(self) -> Fetch | None:
         """Totals that are fetched first become constants, and the rows then stream through in order."""

@@ -8,10 +8,13 @@ from pathlib import Path
 
 import duckdb
 import pyarrow
+import pyarrow.parquet
 import pytest
 from recipe_support import step
 
 from sqlgen import SpecError, recipe
+from sqlgen.io.writer import write
+from sqlgen.recipes.api import open_job
 
 FIXTURES = Path(__file__).parents[2] / "fixtures/recipes"
 CHESS, GAMES = FIXTURES / "chess.json", FIXTURES / "games.csv"
@@ -105,17 +108,33 @@ def test_the_api_takes_steps_and_frames():
 
 
 def test_seeded_values_do_not_depend_on_threads(tmp_path):
-    from sqlgen.recipes.api import open_job
-
     path = tmp_path / "n.parquet"
     duckdb.sql(f"COPY (FROM range(20000)) TO '{path}' (ROW_GROUP_SIZE 2048)")
     results = []
     for threads, seed in ((1, 5), (8, 5), (8, 6)):
         with open_job([step("RANDOM", targetColumn="r").to_plain()], path, seed=seed) as job:
             job.engine.query(f"SET threads = {threads}")
-            results.append(job.engine.query(job.compile().sql_for(job.engine)).rows)
+            results.append(job.engine.query(job.select_sql()).rows)
     assert results[0] == results[1] != results[2]
     assert sum(share for _, share in results[0]) / 20000 == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+def test_windows_keep_the_order_of_rows_on_many_threads(tmp_path, ending):
+    path, size = tmp_path / f"n.{ending}", 300_000
+    options = "(ROW_GROUP_SIZE 10000)" * (ending == "parquet")
+    duckdb.sql(f"COPY (SELECT {size} - range AS n FROM range({size})) TO '{path}' {options}")
+    steps = [
+        step("PREV", sourceColumn="n", numRows=1, targetColumn="above"),
+        step("REMOVE_MISSING", sourceColumn="above"),
+        step("ROLLING_MAX", sourceColumn="n", numRowsBefore=0, numRowsAfter=2, targetColumn="top"),
+    ]
+    with open_job([written.to_plain() for written in steps], path) as job:
+        job.engine.query("SET threads = 8")
+        write(job.engine, job.select_sql(), tmp_path / "out.parquet")
+    result = pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pydict()
+    assert result["n"] == result["top"] == list(range(size - 1, 0, -1))
+    assert result["above"] == list(range(size, 1, -1))
 
 
 def test_check_lists_each_problem_and_no_consequences(cli):
