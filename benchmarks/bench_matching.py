@@ -112,7 +112,8 @@ def _at_scale(bench: Bench, folder: Path) -> None:
         pq.write_table(people.select(["id", "entity"]), home / "truth.parquet")
     commands = {
         "match run": "match run first.parquet --key id --save-model model.json -o matched.parquet",
-        "match incremental, 1% more": "match incremental matched.parquet batch.parquet --model model.json -o all.parquet",
+        "match incremental, 1% more": "match incremental matched.parquet batch.parquet"
+        " --model model.json -o all.parquet",
     }
     once = Bench(bench.folder, bench.scale, repeats=1)
     once.compare(

@@ -85,6 +85,12 @@ def estimated_levels(settings: Settings) -> list[dict[str, Any]]:
     return [level for comparison in settings["comparisons"] for level in ranked_levels(comparison)]
 
 
+def adjusted_columns(settings: Settings) -> list[str]:
+    """The columns whose weight depends on how common a value is."""
+    names = (level.get("tf_adjustment_column") for level in estimated_levels(settings))
+    return list(dict.fromkeys(filter(None, names)))
+
+
 def ranked_levels(comparison: dict[str, Any]) -> list[dict[str, Any]]:
     """A comparison's levels by Splink's number for them: 0 is the last, and missing values have none."""
     return [level for level in reversed(comparison["comparison_levels"]) if not level.get("is_null_level")]

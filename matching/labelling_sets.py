@@ -53,9 +53,10 @@ def choose_sets(matcher: Matcher, count: int) -> list[list[int]]:
     sets: list[list[int]] = []
     covered: dict[int, set[int]] = defaultdict(set)
     # Once every pair has a record in some set, as in a small table, pairs that share no set will do.
-    for is_taken in (lambda a, b: covered[a] or covered[b], lambda a, b: covered[a] & covered[b]):
+    for overlap in (set.union, set.intersection):
         for left, right in seeds:
-            if len(sets) < count and not (left in used and right in used) and not is_taken(left, right):
+            is_taken = overlap(covered[left], covered[right])
+            if len(sets) < count and not (left in used and right in used) and not is_taken:
                 near = [other for _, other in sorted(neighbours[left] + neighbours[right])]
                 sets.append(list(dict.fromkeys([left, right, *near]))[:SET_SIZE])
                 for number in sets[-1]:
@@ -89,7 +90,7 @@ def sets_table(matcher: Matcher, sets: list[list[int]], for_csv: bool) -> pyarro
     taken = {SET_COLUMN, LABEL_COLUMN}
     for place, name in enumerate(table.schema, 2):
         is_key = name == table.key
-        header = _as_text(name, False) if for_csv and not is_key else name
+        header = str(_as_text(name, False)) if for_csv and not is_key else name
         columns[claim_name(header, taken)] = [
             _as_text(row[place], is_key) if for_csv else row[place] for row in rows
         ]

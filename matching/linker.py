@@ -11,7 +11,7 @@ from splink import DuckDBAPI, Linker
 
 from sqlgen.sql.quoting import quote_name
 
-from .comparisons import Settings, estimated_levels
+from .comparisons import Settings, adjusted_columns, estimated_levels
 from .workspace import Local
 
 _PRIOR_PAIRS = {"u_probability": 40, "m_probability": 20}  # how many pairs the starting values are worth
@@ -69,8 +69,7 @@ def estimate_m(space: Local, records: str, settings: Settings, matches: str) -> 
 
 def term_frequencies(space: Local, population: str, settings: Settings) -> dict[str, str]:
     """A table of frequencies for each column whose weight depends on them."""
-    columns = {level.get("tf_adjustment_column"): None for level in estimated_levels(settings)}
-    columns.pop(None, None)
+    columns = adjusted_columns(settings)
     if not columns:
         return {}
     kept = ", ".join([settings["unique_id_column_name"], *map(quote_name, columns)])

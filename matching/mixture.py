@@ -21,6 +21,7 @@ _ANCHOR = 0.15  # the share of the matches' m that stays at its starting value
 _ERROR_RATE = 0.3  # the most that duplicates plausibly disagree in any one column
 _RELATED_DIFFER = 0.25  # the least share of a record's information in which related pairs differ
 _FEW = 10  # pairs
+LIKELIEST = 0.2  # the most that two records are taken to match before they are compared
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class _Field:
     far: Array
     information: float
     open_ended: bool
+
+
+def pair_count(records: int) -> float:
+    """A table of two or three records is no reason to expect that they match."""
+    return max(records * (records - 1) / 2, 10)
 
 
 def find_matches(layout: Layout, settings: Settings, sample: Sample, records: int, copies: int) -> Mixture:
@@ -83,8 +89,9 @@ class _Em:
         self, fields: list[_Field], surprise: Array, chosen: Array, records: int, share: float, copies: int
     ) -> None:
         self.fields, self.surprise, self.chosen = fields, surprise, np.flatnonzero(chosen)
-        self.pairs = max(records * (records - 1) / 2, 1) * share
-        self.copies = copies * share
+        self.pairs = pair_count(records) * share
+        self.copies = min(copies, records) * share
+        self.least_purity = 0.2 if records >= 50 else 1  # in fewer, u is mostly its starting value
         self.start = 0.1 * records * share
 
     def run(self, related: list[int]) -> None:
@@ -111,10 +118,12 @@ class _Em:
                 break
 
     def posterior(self, chosen: Array | slice) -> Array:
-        odds = np.log(self.sizes / self.pairs)[:, None] + self.surprise[chosen]
+        odds = np.log(np.minimum(self.sizes / self.pairs, LIKELIEST))[:, None] + self.surprise[chosen]
         for n, field in enumerate(self.fields):
             # Random pairs include matches, which in a table of large entities is most of u's upper levels.
-            purity = np.maximum(1 - self.sizes[0] / self.pairs * self.shapes[0][n] / field.u, 0.2)
+            purity = np.maximum(
+                1 - self.sizes[0] / self.pairs * self.shapes[0][n] / field.u, self.least_purity
+            )
             table = np.log([np.r_[shape[n] / purity + 1e-12, 1] for shape in self.shapes])
             odds += table[:, field.level[chosen]]
         ratio = np.exp(np.minimum(odds, 600))

@@ -11,7 +11,7 @@ from sqlgen.errors import SpecError
 from sqlgen.names import find_column
 from sqlgen.sql.quoting import Dialect, quote_name
 
-from .comparisons import Settings, estimated_levels
+from .comparisons import Settings, adjusted_columns
 from .table import Table
 from .workspace import Steps
 
@@ -27,7 +27,8 @@ _SOURCE = "sqlgen_source"
 
 def adopted(settings: Settings) -> Settings:
     """The settings, for one table whose records go by our `id`."""
-    result = deepcopy(settings) | {"link_type": "dedupe_only", "unique_id_column_name": "id"}
+    result: Settings = deepcopy(settings)
+    result |= {"link_type": "dedupe_only", "unique_id_column_name": "id"}
     for name in ("source_dataset_column_name", "additional_columns_to_retain", "linker_uid", "sql_dialect"):
         result.pop(name, None)
     for name in [name for name in result if name.endswith("_column_prefix")]:
@@ -55,11 +56,7 @@ def used_columns(settings: Settings, columns: Collection[str]) -> list[str]:
     names = [
         column.name for rule in blocking_rules(settings) for column in _parsed(rule).find_all(exp.Column)
     ]
-    names += [
-        level["tf_adjustment_column"]
-        for level in estimated_levels(settings)
-        if level.get("tf_adjustment_column")
-    ]
+    names += adjusted_columns(settings)
     for comparison in settings["comparisons"]:
         for level in comparison["comparison_levels"]:
             if level["sql_condition"].strip().upper() != "ELSE":

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlgen.sql.quoting import quote_name
 
-from .comparisons import bits, levels, ranked_levels, spelled
+from .comparisons import adjusted_columns, bits, levels, ranked_levels, spelled
 from .features import MARGINS, NO_RIVAL, double, evidence_sql, feature_sql, weighted_sum
 from .model import Model
 from .own_settings import exact_level, translated, used_columns
@@ -69,12 +69,7 @@ def _sides(pairs: str, records: str, columns: list[str]) -> str:
 def evidence(steps: Steps, model: Model, records: str, population: str, pairs: str) -> str:
     """What Splink would give, compiled from its settings: (l, r, level0, w0, ...) and the cosines."""
     comparisons = model.splink["comparisons"]
-    adjusted = {
-        level["tf_adjustment_column"]: None
-        for comparison in comparisons
-        for level in comparison["comparison_levels"]
-        if level.get("tf_adjustment_column")
-    }
+    adjusted = adjusted_columns(model.splink)
     if adjusted:
         shares = "".join(
             f",\n  CAST(count({name}) OVER (PARTITION BY {name}) AS double)"

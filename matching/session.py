@@ -54,8 +54,11 @@ class Session:
             self.local = Local(self.engine)
         self.space: Workspace = self.local
         if stage and stage is not self.engine:
+            from sqlgen.engines.remote import RemoteEngine
+
             from .remote import Remote
 
+            assert isinstance(stage, RemoteEngine)
             self.space = self._cleanup.enter_context(Remote(stage))
 
     def __enter__(self) -> Self:

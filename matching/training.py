@@ -8,7 +8,7 @@ import numpy as np
 from . import linker
 from .comparisons import Settings, initial_settings
 from .features import BITS, MARGINS
-from .mixture import Mixture, find_matches
+from .mixture import LIKELIEST, Mixture, find_matches, pair_count
 from .records import Layout
 from .regression import Array, fit, sigmoid
 from .sample import Sample, draw_pairs, feature_matrix, observe
@@ -68,7 +68,7 @@ def fit_unlabelled(
         chosen = chosen[:: 1 + len(chosen) // 20_000]
         matches = space.from_arrays("matches", {"l": sample.left[chosen], "r": sample.right[chosen]})
         settings = linker.estimate_m(space, vectors, settings, matches)
-    prior = min(0.5, max(mixture.matches, 0.02 * records) / max(records * (records - 1) / 2, 1))
+    prior = min(LIKELIEST, max(mixture.matches, 0.02 * records) / pair_count(records))
     settings["probability_two_random_records_match"] = round(prior, 15)
     names, features = feature_matrix(space, layout, sample, settings)
 
@@ -136,7 +136,7 @@ def _one_to_one(fitted: Fitted, matched: Array, coverage: _Coverage) -> Scorer:
         weights = fit(fitted.features[known], matched[known], 0.2 * fitted.scorer.weights, 2)
         covered = min(coverage.of(matched), 0.95)
         # The more records have a match, the likelier it is that a record's best candidate is one.
-        offset = -2 * covered * log(1 - covered)
+        offset = -1.5 * covered * log(1 - covered)
         scorer = Scorer(weights, np.array([{"offset": offset, "lead": 0.5}.get(name, 0) for name in MARGINS]))
         chance = sigmoid(fitted.odds(scorer))
         matched = (chance > 0.5) & (chance > sample.contest.rivals(chance, 0).max(axis=0))

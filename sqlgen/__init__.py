@@ -32,6 +32,7 @@ _PUBLIC = {
     "generate": "project.generate",
     "import_databrew": "importing.databrew",
     "init": "project.scaffold",
+    "matching": "matching:",
     "plan": "stages.api",
     "profile": "profiling.api",
     "profile_sql": "profiling.api",

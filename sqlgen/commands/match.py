@@ -283,7 +283,7 @@ def evaluate(
     from sqlgen.matching.evaluation import evaluate_matcher
     from sqlgen.matching.report import as_html, as_text
 
-    ending = Path(out).suffix.lower() if out not in (None, "-") else ".json"  # type: ignore[arg-type]
+    ending = Path(out).suffix.lower() if out not in (None, "-") else ".json"
     if ending not in (".html", ".htm", ".json"):
         raise SpecError(
             "the report's ending names no format", where=str(out), hint="End it in .html or .json."
@@ -351,4 +351,4 @@ def sql(
     """
     from sqlgen import matching
 
-    emit_text(matching.sql(model, table, dialect=dialect), out, inputs=[model])  # type: ignore[arg-type]
+    emit_text(matching.sql(model, table, dialect=dialect), out, inputs=[model])

@@ -139,5 +139,5 @@ def test_own_settings_are_trained_and_refused_for_athena_where_it_differs(traine
     settings["comparisons"][0]["comparison_levels"][2]["sql_condition"] = fuzzy
     matching.train(trained.records, settings=settings).save(tmp_path / "model.json")
     assert f1(matching.run(trained.records, model=tmp_path / "model.json"), trained.truth) > 0.9
-    with pytest.raises(SpecError, match="(?i)jaro_winkler"):
+    with pytest.raises(SpecError, match=r"(?i)jaro_winkler"):
         matching.sql(tmp_path / "model.json", "db.people")

@@ -52,6 +52,11 @@ def test_one_column_and_hardly_any_records(names, expected):
     assert (len(result), groups(result)) == (len(names), expected)
 
 
+def test_two_records_that_share_only_a_town_stay_apart():
+    columns = {"first": ["John", "Mary"], "last": ["Sample", "Dummy"], "born": ["1980-01-02", "1975-11-22"]}
+    assert groups(matching.run(pa.table({"id": [1, 2], "town": ["Testville"] * 2} | columns), key="id")) == []
+
+
 def test_very_many_equal_records_cost_no_pairs(trained):
     result = matching.run(
         people(*[(str(n), *ADA) for n in range(20_000)], ("bob", *BOB)), model=trained.model
