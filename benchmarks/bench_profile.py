@@ -9,7 +9,7 @@ import duckdb
 
 from .harness import SQLGEN, Bench, Command
 
-# r(k) is a repeatable number from 0 to 1 for each row.
+# r(i, k) is a repeatable number from 0 to 1 for each row.
 MIXED = """
     i AS order_id,
     CAST(r(i, 1) * 200000 AS BIGINT) AS customer_id,
@@ -34,10 +34,14 @@ MIXED = """
 """
 SUMMARIZE = "import duckdb, sys; print(duckdb.execute('SUMMARIZE FROM ' + repr(sys.argv[1])).fetchall())"
 PEER = """
-import sys, pandas
+import json, sys, pandas
 from data_profiling import ProfileReport
 report = ProfileReport(pandas.read_parquet(sys.argv[1]), minimal=True, progress_bar=False)
-open("peer.json", "w").write(report.to_json())
+# Only the figures to check: its own JSON lists every value, and takes long to write.
+keys = ("n_distinct", "n_missing", "mean", "std", "50%", "95%")
+found = report.get_description().variables
+figures = {name: {key: column.get(key) for key in keys} for name, column in found.items()}
+json.dump(figures, open("peer.json", "w"), default=float)
 """
 
 
@@ -84,7 +88,7 @@ def generate(path: Path, columns: str, rows: int) -> Path:
 
 
 def check_against_peer(folder: Path) -> None:
-    theirs = json.loads((folder / "peer.json").read_text())["variables"]
+    theirs = json.loads((folder / "peer.json").read_text())
     names = {"distinctValuesCount": "n_distinct", "missingValuesCount": "n_missing"}
     numeric = {"mean": "mean", "standardDeviation": "std", "median": "50%", "percentile95": "95%"}
     for column in json.loads((folder / "profile.json").read_text())["columns"]:
