@@ -1,7 +1,8 @@
 """Keeping a long chain of steps within Trino's stack.
 
-Trino walks its first plan recursively, and overflows near 600 nodes from the table to the result. The weights
-below are the nodes that its planner makes; with them, the limit fits what was measured on Trino 434.
+Trino walks its first plan recursively. The weights below estimate that plan's nodes, from the table to the
+result. On Trino 434, 100 chained SELECTs (600) are planned, and 120 (720) or 80 with a window each (720)
+overflow. Athena's own limit is not published.
 """
 
 import re
@@ -10,9 +11,9 @@ from dataclasses import replace
 from .expression import Apply, Expr, sql
 from .plan import PerEngine, Query, Window, inputs_first
 
-SELECT_DEPTH = 5
-COMFORTABLE_DEPTH = 490  # past it, fewer SELECTs are worth windows that take longer to plan
-MOST_DEPTH = 570
+SELECT_DEPTH = 6
+COMFORTABLE_DEPTH = 560  # past it, fewer SELECTs are worth windows that take longer to plan
+MOST_DEPTH = 670
 
 
 def window_depth(window: Window) -> int:
