@@ -11,7 +11,6 @@ import random
 import re
 import threading
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -71,7 +70,6 @@ class Query:
     written: int = 0
     scanned: int = 0
     polls: int = 0
-    cursor: object = None
     ended: threading.Event = field(default_factory=threading.Event)
 
     @property
@@ -194,8 +192,6 @@ class Front:
         query = self.queries[QueryExecutionId]
         if query.state in ("QUEUED", "RUNNING"):
             query.state = "CANCELLED"
-            with suppress(Exception):
-                query.cursor.cancel()
         return {}
 
     def _start(self, request, doomed):
@@ -235,7 +231,6 @@ class Front:
             if query.retryable:
                 raise Failure("Amazon Athena experienced a transient error while executing this query.")
             if query.state == "RUNNING":
-                query.cursor = self._cursor(query.request["QueryExecutionContext"]["Catalog"])
                 self._execute(query, group)
             state = "SUCCEEDED"
         except TrinoQueryError as error:
@@ -247,14 +242,20 @@ class Front:
         query.ended.set()
 
     def _execute(self, query, group):
-        sql, cursor = query.sql, query.cursor
+        def watch(_statistics):
+            if query.state == "CANCELLED":
+                cursor.cancel()
+                raise Failure("cancelled")
+
+        sql, catalog = query.sql, query.request["QueryExecutionContext"]["Catalog"]
+        cursor = self._cursor(catalog, watch=watch)
         if re.match(r"(CREATE (DATABASE|SCHEMA)|DROP TABLE|ALTER TABLE)\b", sql):
             if '"' in sql or "RENAME" in sql:
                 raise Failure("mismatched input: this statement is read as Hive DDL")
             sql = sql.replace("`", '"').replace("CREATE DATABASE", "CREATE SCHEMA")
         elif found := re.fullmatch(r"(?s)UNLOAD \((.*)\) TO '([^']*)' WITH .*", sql):
             file = self._leave_file(found[2], query)  # which a failure leaves behind
-            rows = self._cursor(cursor.connection.catalog, text=False).execute(found[1])
+            rows = self._cursor(catalog, text=False).execute(found[1])
             names = [column.name for column in rows.description]
             table = pyarrow.Table.from_pylist([dict(zip(names, row, strict=True)) for row in rows.fetchall()])
             pyarrow.parquet.write_table(table, data := io.BytesIO())
@@ -294,10 +295,10 @@ class Front:
         self.s3.put_object(Bucket=bucket, Key=prefix + query.id, Body=b"")
         return {"Bucket": bucket, "Key": prefix + query.id}
 
-    def _cursor(self, catalog, text=True):
+    def _cursor(self, catalog, text=True, watch=None):
         return dbapi.connect(
             self.trino_url, user="front", catalog=catalog.lower(), timezone="UTC", legacy_primitive_types=text
-        ).cursor()
+        ).cursor(stats_callback=watch)
 
 
 class Handler(BaseHTTPRequestHandler):
