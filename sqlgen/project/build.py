@@ -3,17 +3,17 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, Problem, SpecError, located
-from ..io.writer import check_destination, write
 from ..specs.checks import find_misfits, rejected_rows
-from ..sql.quoting import TableName
 from .checks import ViewReport, evaluate_all, null_columns, type_differences
 from .companions import Companions, load_companions
 from .database import Catalog, rebuilt
 from .definitions import Definitions
+from .exports import Exports, place
 from .live import Local
 from .lock import Lock
 from .stage import load_stage
@@ -41,8 +41,6 @@ def run(
         raise SpecError(
             f"the stage {stage} runs on {loaded.engine}", hint=f"Use `sqlgen deploy --stage {stage}`."
         )
-    if out is not None:
-        check_destination(f"{out}/<view>.{out_format}")
     definitions, lock = Definitions(loaded), Lock(loaded)
     wanted = definitions.select(db, view)
     companions = {
@@ -51,9 +49,8 @@ def run(
 
     with rebuilt(loaded.database, memory_limit) as engine:
         planner = Local(definitions, engine, aws_profile)
-        build = _Build(
-            engine, planner, Catalog(engine, loaded.database), rejects, sample_rows, find_null_columns
-        )
+        catalog, exports = Catalog(engine, loaded.database), Exports(engine, out, out_format, aws_profile)
+        build = _Build(engine, planner, catalog, exports, rejects, sample_rows, find_null_columns)
         for planned in plan_all(planner, wanted, build.failures):
             if report := build.add(planned, companions[planned.name]):
                 on_view(report)
@@ -64,7 +61,7 @@ def run(
         for planned in build.views:
             outputs = [loaded.locate(output) for output in planned.definition.settings.outputs]
             if planned.name in wanted:
-                build.export(planned, outputs, out, out_format)
+                exports.deliver(planned, outputs)
     lock.save()
     return build.reports
 
@@ -74,6 +71,7 @@ class _Build:
     engine: DuckDB
     planner: Local
     catalog: Catalog
+    exports: Exports
     rejects: str | os.PathLike[str] | None
     sample_rows: int
     find_null_columns: bool
@@ -84,6 +82,7 @@ class _Build:
     def add(self, view: View, companions: Companions) -> ViewReport | None:
         """Build and check a view. One that fails is forgotten, so that the views that read it are skipped."""
         self.views.append(view)
+        self.exports.sources += [file for given in view.inputs.values() for file in given.files]
         problems = self.planner.definitions.problems
         try:
             with problems.collect(view.definition.where), located(view.definition.where):
@@ -100,7 +99,8 @@ class _Build:
     def _checked(self, view: View, companions: Companions) -> ViewReport:
         engine, report = self.engine, ViewReport(view.name, view.schema)
         if view.cleaning:
-            report.rows, report.misfits = find_misfits(engine, view.cleaning)
+            count_values = partial(self.exports.write_ahead, view)
+            report.rows, report.misfits = find_misfits(engine, view.cleaning, count_values)
             self._write_rejects(view, report)
             if fatal := [found.problem for found in report.misfits if found.problem]:
                 raise DataError(fatal)
@@ -124,24 +124,9 @@ class _Build:
 
     def _write_rejects(self, view: View, report: ViewReport) -> None:
         if self.rejects is not None and view.cleaning:
-            path = _place(self.rejects, view.name, "csv")
+            path = place(self.rejects, view.name, "csv")
             if report.misfits or Path(path).exists():  # an earlier run's must not pass for this one's
-                count = self._write(rejected_rows(view.cleaning, report.misfits).sql_for(self.engine), path)
+                count = self.exports.write(
+                    rejected_rows(view.cleaning, report.misfits).sql_for(self.engine), path
+                )
                 report.notes.append(f"{count:,} rejected row{'s' * (count != 1)} in {path}")
-
-    def export(
-        self, view: View, outputs: list[str], folder: str | os.PathLike[str] | None, ending: str
-    ) -> None:
-        for output in outputs:
-            self._write(f"SELECT * FROM {view.name.sql}", output)
-        if folder is not None:
-            for table in [view.name, *[view.definition.matched] * ("match" in view.definition.files)]:
-                self._write(f"SELECT * FROM {table.sql}", _place(folder, table, ending))
-
-    def _write(self, select: str, path: str) -> int:
-        sources = [file for view in self.views for given in view.inputs.values() for file in given.files]
-        return write(self.engine, select, path, inputs=sources, aws_profile=self.planner.aws_profile)
-
-
-def _place(folder: str | os.PathLike[str], name: TableName, ending: str) -> str:
-    return f"{os.fspath(folder).rstrip('/')}/{name.database}/{name.table}.{ending}"

@@ -29,24 +29,24 @@ class Companions:
     def apply(self, catalog: Catalog, rows: Relation, reports: Path) -> list[str]:
         """Gives a line about each. A failed rule is raised, after the reports that show it are written."""
         engine, name, files = catalog.engine, self.definition.name, self.definition.files
-        notes = []
+        notes, failures = [], []
         if self.profile:
             from ..profiling.api import write_reports
 
             with located(str(files["profile"])):
                 folder = reports / name.database
-                validation = write_reports(
+                failures = write_reports(
                     engine, rows, self.profile, folder, name.table, rules=self.rules
-                ).validation
+                ).failures
             notes.append(f"profiled in {folder / name.table}.profile.html")
         elif self.rules:
             from ..rules.validation import validate
 
             with located(str(files["rules"])):
-                validation = validate(engine, rows, self.rules)
-        if self.rules and validation:
-            if not validation.passed:
-                raise DataError(Problem(line, str(files["rules"])) for line in validation.failures)
+                failures = validate(engine, rows, self.rules).failures
+        if failures:
+            raise DataError(Problem(line, str(files.get("rules") or files["profile"])) for line in failures)
+        if self.rules:
             notes.append(f"passed the rules of {files['rules']}")
         if self.match:
             from sqlgen.matching.project import build_matched

@@ -64,13 +64,15 @@ class Catalog:
         }
         self.schemas: set[str] = set()
         listed = engine.query(
-            "SELECT schema_name, table_name, 'TABLE', comment FROM duckdb_tables() WHERE database_name = current_database()"
-            " UNION ALL SELECT schema_name, view_name, 'VIEW', '' FROM duckdb_views() WHERE database_name = current_database()"
+            "SELECT schema_name, table_name, 'TABLE', comment FROM duckdb_tables()"
+            " WHERE database_name = current_database() UNION ALL"
+            " SELECT schema_name, view_name, 'VIEW', '' FROM duckdb_views()"
+            " WHERE database_name = current_database()"
         )
         self.existing = {f"{db}.{name}".lower(): (kind, note) for db, name, kind, note in listed.rows}
 
-    def store(self, view: View) -> bool:
-        """A view that needs Python is stored as a table, so that any client can read it. Says whether it is."""
+    def store(self, view: View) -> None:
+        """A view that needs Python is stored as a table, so that any client can read it."""
         is_table = needs_table(view)
         self.make_room(view.name, "TABLE" if is_table else "VIEW")
         if is_table:
@@ -86,7 +88,6 @@ class Catalog:
                 self.engine.query(
                     f"COMMENT ON COLUMN {target} IS {quote_text(column.description.replace(chr(0), ''))}"
                 )
-        return is_table
 
     def make_room(self, name: TableName, kind: str) -> None:
         if name.database.lower() in self.reserved:

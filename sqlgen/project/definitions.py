@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import Problems, SpecError, suggest
+from ..specs.model import ColumnSpec, load_spec, read_actions
 from ..sql.macros import MacroLibrary
 from ..sql.quoting import TableName
-from ..specs.model import ColumnSpec, load_spec, read_actions
 from .stage import Stage, ViewSettings
 
 if TYPE_CHECKING:

@@ -101,11 +101,9 @@ class Stage:
 
     def locate(self, location: str) -> str:
         """A path from sqlgen.yaml is relative to it."""
-        return (
-            location
-            if "://" in location or location.startswith("~")
-            else os.path.join(self.root, location).removeprefix("./")
-        )  # noqa: PTH118
+        if "://" in location or location.startswith(("~", "/")):
+            return location
+        return f"{self.root}/{location}".removeprefix("./")
 
 
 def find_root(folder: str | os.PathLike[str] = ".") -> Path:

@@ -189,7 +189,7 @@ class Recorded(Planner):
             schema = {column: known.get(column.strip().lower(), VARCHAR) for column in names}
         elif not schema:
             raise SpecError(
-                f"the columns of {source} are not recorded yet, and the view {definition.name} has no spec to name them",
+                f"the columns of {source} are not recorded yet, and {definition.name} has no column spec",
                 hint="Run `sqlgen run` on local data, or `sqlgen record` on this stage, and commit sqlgen.lock.",
             )
         inferred = {

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..engines.base import Engine
@@ -15,6 +15,7 @@ from .compiler import Cleaning
 from .model import ColumnSpec
 
 _FEW_ROWS = 10_000
+_SEARCHED = 20  # for examples
 _WORTH_STACKING = 4  # conversions saved
 _DECIMAL_COMMA = r"\A\s*[+-]?(?:[0-9]+|[0-9]{1,3}(?:[.\h][0-9]{3})+),[0-9]+\s*\z"
 
@@ -53,36 +54,41 @@ class Misfits:
         return None
 
 
-def find_misfits(engine: Engine, cleaning: Cleaning) -> tuple[int, list[Misfits]]:
-    """Converts every cell. Gives the number of rows, and the columns with cells that do not convert."""
+def find_misfits(
+    engine: Engine, cleaning: Cleaning, count_values: Callable[[], Mapping[str, int]] = dict
+) -> tuple[int, list[Misfits]]:
+    """Gives the number of rows, and the columns with cells that do not convert.
+
+    A caller that converts all rows anyway offers `count_values`: how many are not NULL, per column of the view.
+    """
     # Any text is a string, but an action may still fail on it.
     columns = [column for column in cleaning.columns if column.type != VARCHAR or column.actions]
     source = replace(cleaning.source, order=())
     groups = _alike(source, columns)
-    if len(groups) + _WORTH_STACKING <= len(columns) and _is_small(engine, source):
+    filled: Mapping[str, int] = {}
+    is_small = _is_small(engine, source)
+    if is_small and len(groups) + _WORTH_STACKING <= len(columns):
         rows, cells, place = _stacked(source, groups)
     else:
         groups = [[column] for column in columns]
         rows, cells, place = source, [source[column.source] for column in columns], None
+        # A default would hide a cell that does not convert.
+        known = {} if is_small else count_values()
+        filled = {c.name: known[c.name] for c in columns if c.name in known and c.default is None}
 
-    stacked = replace(cleaning, source=rows)
     figures = [sql("count(*)")]
-    figures += [
-        figure
-        for group, cell in zip(groups, cells, strict=True)
-        for figure in _figures(stacked, group[0], cell)
-    ]
-    totals = rows.group_by(
-        {"place": place} if place else {}, {f"n{n}": value for n, value in enumerate(figures)}
-    )
+    for (column, *_), cell in zip(groups, cells, strict=True):
+        figures += _figures(replace(cleaning, source=rows), column, cell, filled.get(column.name))
+    totals = rows.group_by({"place": place} if place else {}, {f"n{n}": x for n, x in enumerate(figures)})
     count, found = 0, {}
     for row in engine.query(totals.sql_for(engine, ordered=False)).rows:
         number, count, *values = row if place else (1, *row)
         for index, group in enumerate(groups):
-            cells_wrong, first, last, comma = values[4 * index : 4 * index + 4]
-            if cells_wrong and number <= len(group) and group[0].type != VARCHAR:
+            wrong, comma, *examples = values[4 * index : 4 * index + 4]
+            if wrong and number <= len(group) and group[0].type != VARCHAR:
                 column = group[number - 1]
-                found[column.name] = Misfits(column, cells_wrong, list(dict.fromkeys([first, last])), comma)
+                examples = _first_misfits(engine, cleaning, column) if column.name in filled else examples
+                found[column.name] = Misfits(column, wrong, list(dict.fromkeys(examples)), comma)
     return count, [found[column.name] for column in columns if column.name in found]
 
 
@@ -108,14 +114,28 @@ def _misfit(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> tuple[Expr, E
     return cleaned, sql(text, x=cleaned, y=converted, cell=cell)
 
 
-def _figures(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> list[Expr]:
-    """How many cells do not convert, two of them, and one with a decimal comma."""
+def _figures(cleaning: Cleaning, column: ColumnSpec, cell: Expr, filled: int | None) -> list[Expr]:
+    """How many cells do not convert, one with a decimal comma, and two others unless `filled` is known."""
     cleaned, text = _misfit(cleaning, column, cell)
     comma = literal(None)
     if column.type.is_number and column.decimal is None:
-        shown = "min(IF(text IS NOT NULL, IF(regexp_like(to_text(x), shape), text)))"
-        comma = sql(shown, text=text, x=cleaned, shape=_DECIMAL_COMMA)
-    return [*(sql(f"{name}(x)", x=text) for name in ("count", "min", "max")), comma]
+        shown = "min(IF(strpos(x, ',') > 0, IF(regexp_like(x, shape), text)))"
+        comma = sql(shown, text=text, x=sql("to_text(x)", x=cleaned), shape=_DECIMAL_COMMA)
+    if filled is not None:
+        return [
+            sql("count_if(NOT is_blank(x)) - n", x=cleaned, n=filled),
+            comma,
+            literal(None),
+            literal(None),
+        ]
+    return [sql("count(x)", x=text), comma, sql("min(x)", x=text), sql("max(x)", x=text)]
+
+
+def _first_misfits(engine: Engine, cleaning: Cleaning, column: ColumnSpec) -> list[str]:
+    _, text = _misfit(cleaning, column, cleaning.source[column.source])
+    first = cleaning.source.select({"text": text}).where(sql("x IS NOT NULL", x=text))
+    texts = sorted(text for (text,) in engine.query(f"{first.sql_for(engine)} LIMIT {_SEARCHED}").rows)
+    return [texts[0], texts[-1]]
 
 
 def _alike(source: Relation, columns: Sequence[ColumnSpec]) -> list[list[ColumnSpec]]:

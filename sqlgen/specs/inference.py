@@ -59,7 +59,8 @@ def _read_laxly(
     tests = {
         "remove_na": "bool_or(raw <> '' AND x IS NULL)",
         "keep_only_numbers": r"count(DISTINCT regexp_extract(x, '\p{Sc}')) = 1",
-        "yes_no": r"bool_and(regexp_like(x, '(?i)\A *(?:yes|no|y|n|true|false) *\z')) AND count(DISTINCT lower(substr(x, 1, 1))) = 2",
+        "yes_no": r"bool_and(regexp_like(x, '(?i)\A *(?:yes|no|y|n|true|false) *\z'))"
+        " AND count(DISTINCT lower(substr(x, 1, 1))) = 2",
     }
     asked = {
         (name, key): sql(test, x=values[name], raw=rows[name])

@@ -254,17 +254,31 @@ def test_profile_and_match_files_build_reports_and_a_table_that_views_can_read(c
     assert first == second != third
 
 
-@pytest.mark.parametrize("repeats", [1, 4000])
-def test_misfits_are_counted_per_column_in_small_and_large_sources(tmp_path, repeats):
+@pytest.mark.parametrize(("repeats", "is_exported"), [(1, False), (4000, False), (4000, True)])
+def test_misfits_are_counted_per_column_in_small_and_large_sources(tmp_path, repeats, is_exported):
     source = {f"n{index}": ["1", "x" * index, "2"] * repeats for index in range(7)}
     source |= {"day": ["2024-01-01", "soon", "later"] * repeats, "spare": ["5", "?", "5"] * repeats}
     spec = "".join(f"n{index}: {{type: int}}\n" for index in range(1, 7))
-    spec += "day: {type: date}\nn0: {type: int, clean_actions: [coalesce: spare]}"
+    spec += "day: {type: date, default: 2000-01-01}\nn0: {type: int, clean_actions: [coalesce: spare]}"
     write_project(tmp_path, {"config/a/v.yaml": spec, "raw/a/v.parquet": source})
-    [report] = sqlgen.run(folder=tmp_path)
+    [report] = sqlgen.run(folder=tmp_path, out=tmp_path / "out" if is_exported else None)
+    assert (
+        not is_exported
+        or pq.read_table(tmp_path / "out/a/v.parquet")["n1"].to_pylist() == [1, None, 2] * repeats
+    )
     assert report.rows == 3 * repeats
     assert {found.column.name: (found.count, found.examples) for found in report.misfits} == {
         **{f"n{index}": (repeats, ["x" * index]) for index in range(1, 7)},
         "day": (2 * repeats, ["later", "soon"]),
         "n0": (repeats, ["?"]),
     }
+
+
+@pytest.mark.parametrize("settings", ["type: double", "type: int, decimal: ., conversion_required: true"])
+def test_a_large_export_appears_only_if_the_checks_pass(tmp_path, settings):
+    write_project(
+        tmp_path, {"config/a/v.yaml": f"n: {{{settings}}}", "raw/a/v.parquet": {"n": ["1"] * 20000 + ["1,5"]}}
+    )
+    with pytest.raises(sqlgen.DataError, match=r"v\.yaml:1: .*'1,5'"):
+        sqlgen.run(folder=tmp_path, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,68 @@
+"""The files that a run writes."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..engines.duckdb import DuckDB
+from ..errors import DataError
+from ..io.atomic import staged_file
+from ..io.writer import check_destination, write
+from ..sql.quoting import TableName, quote_text
+from .views import View
+
+Folder = str | os.PathLike[str]
+
+
+@dataclass
+class Exports:
+    engine: DuckDB
+    folder: Folder | None
+    ending: str
+    aws_profile: str | None
+    sources: list[str] = field(default_factory=list)  # that no output may replace
+    _ready: dict[TableName, Path] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.folder is not None:
+            check_destination(place(self.folder, TableName("<db>", "<view>"), self.ending))
+
+    def write_ahead(self, view: View) -> Mapping[str, int]:
+        """Export to a scratch file now, so that the checks need not convert every cell a second time.
+
+        Gives the number of values per column, or nothing where that is not the spec's own result.
+        """
+        is_plain = view.cleaning and not view.definition.recipe and not view.cleaning.library.has_own_types
+        if self.folder is None or self.ending != "parquet" or not is_plain:
+            return {}
+        path = self.engine.scratch_file().with_suffix(".parquet")
+        try:
+            write(self.engine, view.select_sql, path)
+        except DataError:  # the checks say why, in full
+            return {}
+        self._ready[view.name] = path
+        counts = f"SELECT sum(num_values - stats_null_count) FROM parquet_metadata({quote_text(str(path))})"
+        rows = self.engine.query(f"{counts} GROUP BY column_id ORDER BY column_id").rows
+        return {name: count for name, (count,) in zip(view.schema, rows, strict=True) if count is not None}
+
+    def deliver(self, view: View, outputs: list[str]) -> None:
+        for output in outputs:
+            self.write(f"SELECT * FROM {view.name.sql}", output)
+        if self.folder is None:
+            return
+        for table in [view.name, *[view.definition.matched] * ("match" in view.definition.files)]:
+            destination = place(self.folder, table, self.ending)
+            if table in self._ready:
+                with staged_file(destination, inputs=self.sources, aws_profile=self.aws_profile) as path:
+                    shutil.move(self._ready[table], path)
+            else:
+                self.write(f"SELECT * FROM {table.sql}", destination)
+
+    def write(self, select: str, path: str) -> int:
+        return write(self.engine, select, path, inputs=self.sources, aws_profile=self.aws_profile)
+
+
+def place(folder: Folder, name: TableName, ending: str) -> str:
+    return f"{os.fspath(folder).rstrip('/')}/{name.database}/{name.table}.{ending}"
