@@ -11,6 +11,7 @@ from .columns import Kind
 from .records import Layout
 
 Settings = dict[str, Any]
+FOR_FREQUENCIES = 200  # records; in fewer, a value is common because it is duplicated
 
 
 class Level(NamedTuple):

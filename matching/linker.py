@@ -67,21 +67,24 @@ def estimate_m(space: Local, records: str, settings: Settings, matches: str) -> 
     return _blended(settings, trained, "m_probability", pairs)
 
 
-def term_frequencies(space: Local, population: str, settings: Settings) -> dict[str, str]:
-    """A table of frequencies for each column whose weight depends on them."""
+def term_frequencies(space: Local, population: str, settings: Settings, least: int = 0) -> dict[str, str]:
+    """A table of frequencies for each column whose weight depends on them.
+
+    With fewer than `least` records the tables are empty, and Splink adjusts nothing.
+    """
     columns = adjusted_columns(settings)
     if not columns:
         return {}
     kept = ", ".join([settings["unique_id_column_name"], *map(quote_name, columns)])
     values = space.table("values", f"SELECT {kept} FROM {population}")
-    tables = {}
+    tables, enough = {}, space.count(values) >= least
     with _linker(space, values, settings, comparisons=[], blocking_rules_to_generate_predictions=[]) as (
         linker,
         _,
     ):
         for name in columns:
             counted = linker.table_management.compute_tf_table(name)
-            tables[name] = space.table("frequencies", f"SELECT * FROM {counted.physical_name}")
+            tables[name] = space.table("frequencies", f"SELECT * FROM {counted.physical_name} WHERE {enough}")
     space.drop(values)
     return tables
 

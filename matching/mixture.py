@@ -74,11 +74,11 @@ def find_matches(layout: Layout, settings: Settings, sample: Sample, records: in
             break
         related = kept
     chance = np.where(possible, fitted.posterior(slice(None))[0], 0)
-    lookalikes = float(fitted.sizes[1:].sum() / sample.share)
     if ((chance > 0.5) & sample.drawn).sum() >= _FEW:
         is_sound = _is_sound(fields, sample, chance, records, copies)
     else:  # in running text, duplicates can be among the lookalikes with nothing to mark them
-        is_sound = not (len(layout.of_kind("text")) == len(layout.descriptive) and lookalikes > 0.1 * records)
+        lookalikes = ((sample.likeness > 0.5) & sample.drawn).sum() / sample.share
+        is_sound = layout.of_kind("text") != layout.descriptive or lookalikes < max(2 * _FEW, 0.05 * records)
     return Mixture(chance, fitted.sizes[0] / sample.share, is_sound)
 
 

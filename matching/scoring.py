@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlgen.sql.quoting import quote_name
 
-from .comparisons import adjusted_columns, bits, levels, ranked_levels, spelled
+from .comparisons import FOR_FREQUENCIES, adjusted_columns, bits, levels, ranked_levels, spelled
 from .features import MARGINS, NO_RIVAL, double, evidence_sql, feature_sql, weighted_sum
 from .model import Model
 from .own_settings import exact_level, translated, used_columns
@@ -27,7 +27,7 @@ def score(steps: Steps, model: Model, records: str, population: str, pairs: str)
     elif isinstance(steps, Local):
         from . import linker
 
-        frequencies = linker.term_frequencies(steps, population, model.splink)
+        frequencies = linker.term_frequencies(steps, population, model.splink, _least_for_frequencies(model))
         count = 1 + steps.count(pairs) // _PAIRS_AT_ONCE
         parts = []
         for part in range(count):
@@ -41,10 +41,14 @@ def score(steps: Steps, model: Model, records: str, population: str, pairs: str)
     else:
         scored = steps.table("odds", odds + evidence(steps, model, records, population, pairs))
     if model.margins:
-        scored = _with_margins(steps, model, records, scored)
+        scored = _with_margins(steps, model, population, scored)
     return steps.table(
         "scores", f"SELECT l, r, odds, 1 / (1 + exp(-greatest(odds, -50))) AS probability FROM {scored}"
     )
+
+
+def _least_for_frequencies(model: Model) -> int:
+    return 0 if model.own_settings else FOR_FREQUENCIES
 
 
 def with_cosines(steps: Steps, layout: Layout, records: str, pairs: str) -> str:
@@ -72,8 +76,9 @@ def evidence(steps: Steps, model: Model, records: str, population: str, pairs: s
     adjusted = adjusted_columns(model.splink)
     if adjusted:
         shares = "".join(
-            f",\n  CAST(count({name}) OVER (PARTITION BY {name}) AS double)"
-            f" / nullif(count({name}) OVER (), 0) AS {quote_name(f'tf_{column}')}"
+            f",\n  CASE WHEN count(*) OVER () >= {_least_for_frequencies(model)}"
+            f" THEN CAST(count({name}) OVER (PARTITION BY {name}) AS double)"
+            f" / nullif(count({name}) OVER (), 0) END AS {quote_name(f'tf_{column}')}"
             for column in adjusted
             for name in [quote_name(column)]
         )
@@ -132,8 +137,9 @@ def _rarity(comparison: dict[str, Any], number: int) -> str:
             share = f"greatest({left}, {right}, {double(level.get('tf_minimum_u_value') or 0)})"
             usual = double(log2(exact_level(comparison, level)["u_probability"]))
             weight = double(level.get("tf_adjustment_weight", 1))
-            cases += f" WHEN {rank} THEN {weight} * ({usual} - log2({share}))"
-    return f"CASE level{number}{cases} ELSE 0e0 END" if cases else "0e0"
+            cases += f" WHEN level{number} = {rank} AND {left} IS NOT NULL"
+            cases += f" THEN {weight} * ({usual} - log2({share}))"
+    return f"CASE{cases} ELSE 0e0 END" if cases else "0e0"
 
 
 def _with_margins(steps: Steps, model: Model, records: str, scored: str) -> str:

@@ -6,15 +6,13 @@ from math import log
 import numpy as np
 
 from . import linker
-from .comparisons import Settings, initial_settings
+from .comparisons import FOR_FREQUENCIES, Settings, initial_settings
 from .features import BITS, MARGINS
 from .mixture import LIKELIEST, Mixture, find_matches, pair_count
 from .records import Layout
 from .regression import Array, fit, sigmoid
 from .sample import Sample, draw_pairs, feature_matrix, observe
 from .workspace import Local
-
-_FOR_FREQUENCIES = 200  # records; in fewer, a value is common because it is duplicated
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def fit_unlabelled(
     sampled, share = draw_pairs(space, pairs, labelled, with_rivals=bool(layout.source_column))
     if not space.count(sampled):
         return None
-    settings = linker.estimate_u(space, vectors, initial_settings(layout, records >= _FOR_FREQUENCIES))
+    settings = linker.estimate_u(space, vectors, initial_settings(layout, records >= FOR_FREQUENCIES))
     sample = observe(space, layout, vectors, settings, sampled, share)
     mixture = find_matches(layout, settings, sample, records, copies)
     coverage = _Coverage(space, vectors, sample) if layout.source_column else None
@@ -123,7 +121,11 @@ class _Coverage:
         likeness, contest = self.sample.likeness, self.sample.contest
         rival = contest.rivals(likeness, 0).max(axis=0)
         clear = (likeness > 0.5) & (likeness > 1.15 * rival)
-        if clear.sum() < 20 or self.of(clear) < (0.28 if mixture.is_sound else 0.1):
+        if clear.sum() < 20:
+            return None
+        # Less overlap will do where the mixture offers nothing, or confirms them.
+        is_doubted = mixture.is_sound and np.mean(mixture.chance[clear] > 0.5) < 0.85
+        if self.of(clear) < (0.28 if is_doubted else 0.1):
             return None
         return np.asarray(clear | (likeness > 0.25) & (likeness > 1.4 * rival))
 

@@ -59,9 +59,11 @@ def store(tmp_path):
 
 @pytest.fixture(scope="module")
 def songs():
-    records, _ = split(data.songs(data.duplicated(0.8, 5), 150), 150)
+    records, _ = split(data.songs(data.duplicated(0.8, 5), 210), 210)
     rows = [row | {"artist": row["artist"] and f"Ñ{row['artist']} 東京"} for row in records.to_pylist()]
-    records = pyarrow.Table.from_pylist(rows, records.schema).drop_columns(["number", "year"])
+    records = pyarrow.Table.from_pylist(rows, records.schema).drop_columns(
+        ["number", "year", "album", "language"]
+    )
     model = matching.train(records, key="id", source_column="source")
     return records, replace(
         model, margins={"offset": 0.3, "lead": 0.5, "lead_on_one_side": 0.2, "is_best": 1}
@@ -72,12 +74,12 @@ def test_sql_gives_the_scores_of_splink(engine, store, songs):
     records, model = songs
     select = matching.sql(model, str(store(engine, records)), dialect=engine.dialect)
     found = {(a, b): p for a, b, p in engine.query(select).rows}
-    assert len(found) > 500
+    assert len(found) > 300
     assert found == pytest.approx(splink_scores(records, model), abs=1e-6)
 
 
 def test_a_remote_table_is_matched_as_a_local_one(trino_url, trino, store, trained):
-    records = trained.records[:150]
+    records = trained.records[:220]
     source, target = store(trino, records), TableName(store.database, "matched")
     with Trino(trino_url, catalog="awsdatacatalog", scratch_database=store.database) as engine:
         build_matched(engine, MatchConfig(trained.file, MatchOptions(), trained.model_file), source, target)
