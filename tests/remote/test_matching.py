@@ -14,7 +14,7 @@ def stored(project, table):
     return pyarrow.Table.from_pylist(project.trino.query(f"SELECT * FROM {project.db}.{table}").records())
 
 
-def test_febrl3_matches_as_well_as_it_does_locally(project, cli, shared, bucket, record_property):
+def test_febrl3_matches_as_well_as_it_does_locally(project, cli, shared, bucket):
     records, truth = (
         pyarrow.parquet.read_table(shared / f"matching/data/febrl3/{name}.parquet")
         for name in ("records", "truth")
@@ -25,7 +25,6 @@ def test_febrl3_matches_as_well_as_it_does_locally(project, cli, shared, bucket,
     assert outcome.code == 0, outcome.err
     result = stored(project, "matched")
     remote, local = f1(result, entities), f1(matching.run(records, key="id"), entities)
-    record_property("f1", (remote, local))
     assert (len(result), local > 0.99) == (len(records), True)
     assert remote == pytest.approx(local, abs=0.005)
     assert project.names("_scratch") == set()
