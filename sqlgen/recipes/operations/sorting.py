@@ -47,16 +47,17 @@ def _sort_keys(step: Step, written: Any) -> list[SortKey]:
     cell = as_text(cell) if cell.type.children else cell  # Athena cannot order maps, or arrays with nulls
     descending = chose("ordering", "DESCENDING", "ASCENDING", False)
     nulls_first = chose("nullsOrdering", "NULLS_TOP", "NULLS_BOTTOM", not descending)
-    plain = SortKey(cell, descending, nulls_first)
     if not (listed := written.get("customOrder")):
-        return [plain]
+        if nulls_first and cell.type.is_float:  # Trino would move NaN along with NULL
+            return [SortKey(sql("x IS NOT NULL", x=cell)), SortKey(cell, descending)]
+        return [SortKey(cell, descending, nulls_first)]
     if not isinstance(listed, list):
         raise SpecError(f"customOrder must be a list of values, not {listed!r}")
     exact = FLAG.read(str(written.get("isCustomOrderCaseSensitive") or False), step.rows)
     values = [str(value) for value in listed]
     place = _place(step, cell, values[::-1] if descending else values, exact)
     unlisted = sql("IF(place > count_, x)", place=place, count_=len(values), x=cell)
-    return [SortKey(place, False, nulls_first), plain._replace(value=unlisted)]
+    return [SortKey(place, False, nulls_first), SortKey(unlisted, descending)]
 
 
 def _place(step: Step, cell: Expr, values: list[str], exact: bool) -> Expr:
