@@ -45,6 +45,10 @@ def looks_numeric(value: str) -> bool:
     return bool(_NUMERIC.fullmatch(value))
 
 
+def looks_like_date(value: str) -> bool:
+    return any(_format(date_format).match(value) for date_format in _DATE_FORMATS)
+
+
 def _numbers(values: Collection[str], mark: str) -> Iterator[TextType]:
     text = "".join(values)
     has_decimals = mark in text

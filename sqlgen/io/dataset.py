@@ -20,6 +20,7 @@ class Dataset:
     position: tuple[str, ...] = ("row_number() OVER ()",)  # that order, in a SELECT on from_sql
     files: tuple[str, ...] = ()  # paths and URLs, as the user knows them
     choices: Mapping[str, str] = field(default_factory=dict)  # what was guessed
+    partitions: tuple[str, ...] = ()  # the columns that come from the names of folders
     durable: bool = False  # whether from_sql works later, in any DuckDB client
     text_types: Mapping[str, TextType] = field(default_factory=dict)  # inferred, and already applied
 

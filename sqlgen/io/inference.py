@@ -7,11 +7,12 @@ column is tried again.
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
 from ..sql.types import DOUBLE, VARCHAR, Type
-from .candidates import candidates, looks_numeric
+from .candidates import candidates, looks_like_date, looks_numeric
 from .misfits import EXACT_DIGITS, clipped, misfit
 from .options import GUESS, ReadOptions
 from .text_types import TextType
@@ -30,11 +31,11 @@ class _Column:
     values: set[str]
     accepts: Callable[[Type], bool]
     fits: dict[TextType, bool] = field(default_factory=dict)
-    had_misfit: bool = False
+    misfit: str | None = None  # the last value that did not fit a type
 
     @property
     def needs_thorough_check(self) -> bool:
-        return self.had_misfit or any(len(value) > EXACT_DIGITS for value in self.values)
+        return self.misfit is not None or any(len(value) > EXACT_DIGITS for value in self.values)
 
     def readings(self, options: ReadOptions) -> list[TextType]:
         """The narrowest type of each way to read the column that has not failed yet."""
@@ -51,11 +52,13 @@ def any_type(_: Type) -> bool:
     return True
 
 
-def infer(engine: Engine, relation: "Relation", options: ReadOptions = GUESS) -> dict[str, TextType]:
+def infer(
+    engine: Engine, relation: "Relation", options: ReadOptions = GUESS, *, quiet: bool = False
+) -> dict[str, TextType]:
     """What each text column of a relation holds, on either engine. `apply_types` converts them."""
     columns = {name: any_type for name, type_ in relation.schema.items() if type_ == VARCHAR}
     return infer_columns(
-        engine, f"({relation.sql(engine.dialect, ordered=False)}) AS source", columns, options
+        engine, f"({relation.sql(engine.dialect, ordered=False)}) AS source", columns, options, quiet=quiet
     )
 
 
@@ -66,8 +69,9 @@ def infer_columns(
     options: ReadOptions = GUESS,
     *,
     usual_decimal: str | None = None,
+    quiet: bool = False,
 ) -> dict[str, TextType]:
-    """A type for each of these text columns, among those that it accepts."""
+    """A type for each of these text columns, among those that it accepts. Unless `quiet`, says why not."""
     if not columns:
         return {}
     items = ", ".join(map(clipped, columns))
@@ -86,7 +90,7 @@ def infer_columns(
         changed, unseen = _try(engine, from_sql, trials), []
     shown = {found[0].decimal for found in readings.values() if len(found) == 1 and found[0].type == DOUBLE}
     inferred = {name: _settle(found, shown, usual_decimal, options) for name, found in readings.items()}
-    for column in state:
+    for column in () if quiet else state:
         if inferred[column.name].type == VARCHAR and (reason := _why_text(column, inferred[column.name])):
             log.info("%r stays text: %s", column.name, reason)
     return inferred
@@ -98,6 +102,10 @@ def _why_text(column: _Column, found: TextType) -> str | None:
         return f"{min(column.values)!r} could be day first or month first (see --date-order)"
     if found.unsettled == "decimal":
         return f"the marks in {max(column.values, key=len)!r} could be read two ways (see --decimal)"
+    most_odd = len(column.values) // 3
+    odd = list(islice(filterfalse(looks_like_date, sorted(column.values)), most_odd + 1))
+    if len(odd) <= most_odd and (odd or column.misfit):
+        return f"{(odd[0] if odd else column.misfit)!r:.42} is not a date like the others"
     odd = sorted(value for value in column.values if not looks_numeric(value))
     words = [value for value in odd if not looks_numeric(value.strip("$€£¥% \xa0"))]
     if odd and len(words) * 3 <= len(column.values) and column.accepts(DOUBLE):
@@ -122,7 +130,7 @@ def _try(engine: Engine, from_sql: str, trials: Sequence[tuple[_Column, TextType
             column.fits[found] = value is None
         if value is not None:
             column.values |= _values([value])
-            column.had_misfit = True
+            column.misfit = value
             changed[column.name] = column
     return list(changed.values())
 

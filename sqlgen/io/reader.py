@@ -56,10 +56,11 @@ def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_
             Dataset(from_sql, dict.fromkeys(names, VARCHAR)) if is_text else _typed(engine, from_sql),
             files=tuple(file.name for file in files),
             choices={"format": files[0].format, **choices},
+            partitions=tuple(column_names(partition_columns(scans))),
             durable=not any(file.is_copy for scan in scans for file in scan.files),
         )
         if infer_types:
-            data = _inferred(engine, data, column_names(partition_columns(scans)), options)
+            data = _converted(data, text_types(engine, data, options))
     if data.from_sql.startswith("read_parquet") and {n.lower() for n in names}.isdisjoint(_PARQUET_POSITION):
         needed = _PARQUET_POSITION[len(files) == 1 :]  # each key slows a sort
         data = replace(data, position=tuple(f"CAST({name} AS BIGINT)" for name in needed))
@@ -109,16 +110,25 @@ def _typed(engine: DuckDB, from_sql: str) -> Dataset:
     return Dataset(_projected(from_sql, values), schema)
 
 
-def _inferred(engine: DuckDB, data: Dataset, partitions: list[str], options: ReadOptions) -> Dataset:
+def text_types(
+    engine: DuckDB, data: Dataset, options: ReadOptions, *, quiet: bool = False
+) -> dict[str, TextType]:
+    """What the text columns hold, of files that were read without `infer_types`."""
     format_ = data.choices["format"]
     accepted: dict[str, Callable[[Type], bool]] = {}
     if format_ == "JSON":  # which says what is a number, but has no dates
         accepted = {name: lambda t: t.is_temporal for name, type_ in data.schema.items() if type_ == VARCHAR}
-    accepted |= dict.fromkeys(data.schema if format_ in _UNTYPED else partitions, any_type)
+    accepted |= dict.fromkeys(data.schema if format_ in _UNTYPED else data.partitions, any_type)
     usual_decimal = "." if format_ == "Excel" else "," if data.choices.get("delimiter") == ";" else None
-    inferred = infer_columns(engine, data.from_sql, accepted, options, usual_decimal=usual_decimal)
+    inferred = infer_columns(
+        engine, data.from_sql, accepted, options, usual_decimal=usual_decimal, quiet=quiet
+    )
     if format_ not in _UNTYPED:  # here, empty text is a value, and must not be recorded as NULL
         inferred = {name: found for name, found in inferred.items() if found != TextType()}
+    return inferred
+
+
+def _converted(data: Dataset, inferred: Mapping[str, TextType]) -> Dataset:
     casts = {name: found for name, found in inferred.items() if found.type != VARCHAR}
     values = {name: quote_name(name) for name in data.schema}
     return replace(

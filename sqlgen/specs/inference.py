@@ -1,17 +1,20 @@
 """A column spec that fits every row of a source."""
 
 import json
+import logging
 import re
 from dataclasses import replace
 
 from ..engines.duckdb import DuckDB
+from ..io.atomic import Location
+from ..io.candidates import candidates, looks_like_date, looks_numeric
 from ..io.inference import infer
 from ..io.options import ReadOptions
-from ..io.reader import Source, read
+from ..io.reader import read, text_types
 from ..io.text_types import TextType
 from ..names import claim_name
 from ..sql.athena_rules import name_problem
-from ..sql.expression import sql
+from ..sql.expression import Expr, sql
 from ..sql.macros import Verbatim, builtin_library
 from ..sql.relation import Relation
 from ..sql.types import BIGINT, BOOLEAN, DOUBLE, INTEGER, VARCHAR, Type
@@ -19,6 +22,9 @@ from .checks import find_misfits
 from .compiler import Cleaning
 from .model import TYPES, ColumnSpec
 
+log = logging.getLogger("sqlgen")
+
+_SAMPLE_ROWS = 200
 _CURRENCY = r"\h*\p{Sc}\h*"
 _YEAR_FIRST = re.compile(r"%Y([-/])%m\1%d(?:[ T]%H:%M(?::%S(?:\.%f)?)?(?:Z|%z| UTC)?)?")
 _UNSETTLED = {
@@ -27,17 +33,20 @@ _UNSETTLED = {
 }
 
 
-def infer_spec(engine: DuckDB, source: Source, options: ReadOptions) -> str:
+def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
     """The YAML of a spec under which no cell falls to a default."""
-    rows = read(engine, source, options, infer_types=False).load(engine).relation
-    found = dict(read(engine, source, options, infer_types=True).text_types)
+    data = read(engine, source, options, infer_types=False).load(engine)
+    rows, found = data.relation, text_types(engine, data, options, quiet=True)
     columns = {name: _column(name, type_, found.get(name)) for name, type_ in rows.schema.items()}
 
     texts = [name for name, text_type in found.items() if text_type == TextType()]
+    notes = {}
     if texts:
-        laxer, needs = _read_laxly(engine, rows, texts, options)
+        laxer, needs, values = _read_laxly(engine, rows, texts, options)
         found |= laxer
         columns |= {name: _column(name, VARCHAR, laxer[name], needs[name]) for name in texts}
+        unread = {name: values[name] for name in texts if laxer[name] == TextType()}
+        notes = _near_misses(engine, rows, unread, needs, options) if unread else {}
     _, misfits = find_misfits(engine, Cleaning(rows, list(columns.values()), builtin_library()))
     columns |= {bad.column.source: _column(bad.column.source, VARCHAR, None) for bad in misfits}
 
@@ -45,16 +54,18 @@ def infer_spec(engine: DuckDB, source: Source, options: ReadOptions) -> str:
     for name in filter(name_problem, columns):
         plain = re.sub(r"\W+", "_", name).strip("_").encode()[:240].decode(errors="ignore")
         columns[name] = replace(columns[name], name=claim_name(plain or "column", taken))
-    notes = {
+    notes |= {
         name: _UNSETTLED[text_type.unsettled] for name, text_type in found.items() if text_type.unsettled
     }
+    for name, note in notes.items():
+        log.info("%r stays text: %s", name, note)
     return "\n".join(_yaml(column, notes.get(name)) for name, column in columns.items())
 
 
 def _read_laxly(
     engine: DuckDB, rows: Relation, names: list[str], options: ReadOptions
-) -> tuple[dict[str, TextType], dict[str, list[str]]]:
-    """Text columns once more, without their N/A cells and currency signs, and the actions that this takes."""
+) -> tuple[dict[str, TextType], dict[str, list[str]], dict[str, Expr]]:
+    """Text columns once more, without N/A and currency signs: their types, the actions needed, the cells."""
     values = {name: sql("nullif(x, '')", x=builtin_library().call("remove_na", rows[name])) for name in names}
     tests = {
         "remove_na": "bool_or(raw <> '' AND x IS NULL)",
@@ -77,9 +88,30 @@ def _read_laxly(
         values[name] = sql("regexp_replace(x, sign)", x=values[name], sign=_CURRENCY)
     changed = {name: values[name] for name in names if needs[name]}
     found = dict.fromkeys(names, TextType()) | (
-        infer(engine, rows.select(changed), options) if changed else {}
+        infer(engine, rows.select(changed), options, quiet=True) if changed else {}
     )
-    return found | {name: TextType(BOOLEAN) for name in names if answers[name, "yes_no"]}, needs
+    return found | {name: TextType(BOOLEAN) for name in names if answers[name, "yes_no"]}, needs, values
+
+
+def _near_misses(
+    engine: DuckDB, rows: Relation, cells: dict[str, Expr], needs: dict[str, list[str]], options: ReadOptions
+) -> dict[str, str]:
+    """For text columns in which nine cells in ten have one type, the settings that would give it."""
+    sample = engine.query(rows.select(cells).limit(_SAMPLE_ROWS).sql_for(engine)).rows
+    proposed = []
+    for name, column in zip(cells, zip(*sample, strict=True), strict=False):
+        values = [cell.strip() for cell in column if cell]
+        for alike in (list(filter(test, values)) for test in (looks_like_date, looks_numeric)):
+            readings = {types[0] for types in candidates(alike, options) if types} if alike else set()
+            if len(readings) == 1 and len(alike) >= 0.9 * len(values):
+                proposed.append(_column(name, VARCHAR, readings.pop(), needs[name]))
+                break
+    count, misfits = find_misfits(engine, Cleaning(rows, proposed, builtin_library()))
+    return {
+        found.column.source: f"all but {found.count:,} of its cells fit {{{', '.join(_settings(found.column))}}}"
+        for found in misfits
+        if found.count <= 0.1 * count
+    }
 
 
 def _column(name: str, stored: Type, found: TextType | None, actions: list[str] | None = None) -> ColumnSpec:
@@ -100,16 +132,23 @@ def _column(name: str, stored: Type, found: TextType | None, actions: list[str] 
 
 
 def _yaml(column: ColumnSpec, note: str | None) -> str:
-    lines = [f"{yaml_text(column.source)}:", f"  type: {column.type_name}" + (f"  # {note}" if note else "")]
+    first, *rest = _settings(column)
+    return (
+        "\n  ".join([f"{yaml_text(column.source)}:", first + (f"  # {note}" if note else ""), *rest]) + "\n"
+    )
+
+
+def _settings(column: ColumnSpec) -> list[str]:
+    lines = [f"type: {column.type_name}"]
     if column.name != column.source:
-        lines.append(f"  rename: {yaml_text(column.name)}")
+        lines.append(f"rename: {yaml_text(column.name)}")
     if column.formats:
-        lines.append(f"  format: {json.dumps(column.formats if column.formats[1:] else column.formats[0])}")
+        lines.append(f"format: {json.dumps(column.formats if column.formats[1:] else column.formats[0])}")
     if column.decimal:
-        lines.append(f'  decimal: "{column.decimal}"')
+        lines.append(f'decimal: "{column.decimal}"')
     if column.actions:
-        lines.append(f"  clean_actions: [{', '.join(map(str, column.actions))}]")
-    return "\n".join(lines) + "\n"
+        lines.append(f"clean_actions: [{', '.join(map(str, column.actions))}]")
+    return lines
 
 
 def yaml_text(text: str) -> str:

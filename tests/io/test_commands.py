@@ -120,3 +120,12 @@ def test_numbers_that_stay_text_are_explained(cli, save):
         "'price' stays text: '$5' is not a number",
         "'age' stays text: 'n/a' is not a number",
     ]
+
+
+def test_dates_that_stay_text_are_explained(cli, save):
+    rows = [f"{day}.01.2024,2024-01-{day}" for day in range(20, 25)]
+    outcome = cli("convert", save("\n".join(["born,due", *rows, "31.02.2024,soon"])))
+    assert outcome.err.splitlines() == [
+        "'born' stays text: '31.02.2024' is not a date like the others",
+        "'due' stays text: 'soon' is not a date like the others",
+    ]

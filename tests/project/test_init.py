@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime
 
 import yaml
@@ -54,3 +55,15 @@ def test_init_on_a_real_file(cli, tmp_path, shared):
     assert cli("run").code == 0
     totals = 'SELECT count(*), min("emp.var.rate"), typeof(min(age)) FROM clean.bank_marketing_input'
     assert built(tmp_path, totals).rows == [(500, -3.4, "INTEGER")]
+
+
+def test_init_says_once_what_it_found_and_proposes_types_that_nearly_fit(cli, tmp_path):
+    rows = [f"{day}.01.2024;{day},50 €;{day},25 €;0{day}" for day in range(10, 30)]
+    rows += ["31.02.2024;ask;n/a;x"]
+    (tmp_path / "x.csv").write_text("\n".join(["A title", "", "day;price;paid;code", *rows]))
+    said = cli("init", "x.csv").err
+    assert (said.count("skipped 2 line"), said.count("stays text")) == (1, 2)
+    spec = tmp_path / "config/clean/x.yaml"
+    spec.write_text(re.sub(r"\n  type: string  # all but 1 of its cells fit", "", spec.read_text()))
+    assert cli("run").out.count("1 cell is not") == 2
+    assert built(tmp_path, "FROM clean.x LIMIT 1").rows == [(date(2024, 1, 10), 10.5, 10.25, "010")]
