@@ -76,7 +76,7 @@ def fit_unlabelled(
     scorer = Scorer(vector(fellegi_sunter(layout, prior)), np.zeros(len(MARGINS)))
     fitted = Fitted(settings, sample, names, features, scorer)
     if coverage and seeds is not None:
-        scorer = _one_to_one(fitted, seeds, coverage)
+        scorer = _one_to_one(fitted, seeds, (mixture.chance < 0.02) & mixture.is_sound, coverage)
     elif _is_one_repeating_text(layout, records, copies):
         scorer = replace(scorer, weights=vector({"intercept": -14 * 0.55, "grams_cosine": 14 / 4}))
     elif is_sound:
@@ -130,11 +130,12 @@ class _Coverage:
         return np.asarray(clear | (likeness > 0.25) & (likeness > 1.4 * rival))
 
 
-def _one_to_one(fitted: Fitted, matched: Array, coverage: _Coverage) -> Scorer:
-    """Learn to tell matches from the rivals that they rule out, and repeat with what that finds."""
+def _one_to_one(fitted: Fitted, matched: Array, rejected: Array, coverage: _Coverage) -> Scorer:
+    """Learn to tell matches from the rivals that they rule out and the `rejected`; repeat with the result."""
     sample = fitted.sample
     for _ in range(4):
-        known = (matched | (sample.contest.rivals(matched, 0).max(axis=0) > 0)) & sample.drawn
+        known = (matched | rejected | (sample.contest.rivals(matched, 0).max(axis=0) > 0)) & sample.drawn
+        matched = matched & ~rejected
         weights = fit(fitted.features[known], matched[known], 0.2 * fitted.scorer.weights, 2)
         covered = min(coverage.of(matched), 0.95)
         # The more records have a match, the likelier it is that a record's best candidate is one.
