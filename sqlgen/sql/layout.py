@@ -123,6 +123,7 @@ class _Levels:
         self.conditions: dict[int, list[_Node]] = defaultdict(list)
         self.totals: dict[int, list[_Node]] = defaultdict(list)
         self.fetch: Fetch | None = None
+        self.streams = False  # no window needs the rows sorted
         self.filter_level = 1
         self.window_level = 0
         self.longest_repeated = _LONGEST_REPEATED_IF_SQUEEZED if statement.is_squeezed else _LONGEST_REPEATED
@@ -138,6 +139,8 @@ class _Levels:
             name: self._root(value, name, end, is_sealed=is_grouped) for name, value in query.columns.items()
         }
         self.fetch = self._fetch_if_worthwhile()
+        windows = [node.expr for node in self.ordered if isinstance(node.expr, Window)]
+        self.streams = bool(self.fetch) and all(part.streams(query.source.scan_order) for part in windows)
         keys = [] if self._keeps_scan_order() else self._sort_keys(outputs)
         self._hold_back_failures()
         self._assign_levels(filters)
@@ -364,6 +367,8 @@ class _Levels:
         expr = node.expr
         if isinstance(expr, Window):
             call, *values = node.args
+            if self.streams:
+                return self._inline(call, " OVER ()")
             texts = [self._spell(value)[0] for value in values]
             groups, keys = texts[: len(expr.partition_by)], texts[len(expr.partition_by) :]
             clauses = [

@@ -1,5 +1,6 @@
 """What a relation is made of. `relation` builds these, and `layout` turns them into SQL."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -7,6 +8,8 @@ from typing import NamedTuple, TypeVar
 from .expression import Apply, Expr, Raw
 from .quoting import Dialect
 from .types import Type
+
+_STREAMING = re.compile(r"row_number\(\)|(?:lag|lead)\((?:, [0-9]{1,3})?\)")  # without its gaps
 
 
 class SortKey(NamedTuple):
@@ -39,6 +42,14 @@ class Window(Expr):
         self.order_by = order_by
         self.frame = frame
         self.filters = filters
+
+    def streams(self, scan_order: Sequence[SortKey]) -> bool:
+        """Whether DuckDB can compute it as the rows of a scan pass, given an empty OVER."""
+        call = self.args[0]
+        if self.partition_by or self.frame or not scan_order or list(self.order_by) != list(scan_order):
+            return False
+        spelling = call.shape.spellings.get("duckdb") if isinstance(call, Apply) else None
+        return spelling is not None and bool(_STREAMING.fullmatch("".join(spelling.texts)))
 
 
 class Total(Expr):
