@@ -3,7 +3,7 @@ order_id:
   type: bigint
   conversion_required: true
   clean_actions:
-    - regex_extract: 'ORD-(\d+)'
+    - replace: ORD-
 
 customer_id:
   type: int

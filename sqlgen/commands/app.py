@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import signal
 import sys
@@ -44,7 +45,10 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Data preparation as code: the same rows in DuckDB and on Athena."""
+    """Data preparation as code: the same rows in DuckDB and on Athena.
+
+    Example: sqlgen init orders.csv && sqlgen run -v
+    """
 
 
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
@@ -72,6 +76,10 @@ def main() -> None:
     log = logging.getLogger("sqlgen")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # reports quote cells, which a locale may not be able to show
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Unwinding removes scratch folders and cancels remote queries, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Typer takes milliseconds to build each command, so it builds only the one that is called.

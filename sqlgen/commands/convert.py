@@ -18,7 +18,7 @@ def convert(
     partition_by: PartitionBy = None,
     text: Annotated[bool, typer.Option("--text", help="Keep text as text: infer no types.")] = False,
 ) -> None:
-    """Convert data to CSV, Parquet, JSON Lines or xlsx, with types that hold for every row.
+    """Convert data to CSV, Parquet, JSON Lines or xlsx. The types hold for every row.
 
     Example: sqlgen convert orders.xlsx -o orders.parquet
     """

@@ -12,7 +12,7 @@ from ..stages import api
 from .options import AwsProfile, Verbose
 from .output import printable
 from .project import show_report
-from .project_options import Db, ShowNullColumns, StageName, ViewName
+from .project_options import Db, NoNullColumns, ShowNullColumns, StageName, ViewName
 
 if TYPE_CHECKING:
     from ..stages.deployment import Outcome
@@ -24,7 +24,6 @@ log = logging.getLogger("sqlgen")
 _SHOWN_DIFFERENCES = 10
 
 Jobs = Annotated[int, typer.Option("-j", "--jobs", metavar="N", help="How many views to work on at once.")]
-NoNullColumns = Annotated[bool, typer.Option("--show_null_columns", "--show-null-columns", hidden=True)]
 
 
 def plan(
@@ -41,7 +40,6 @@ def plan(
 
     Example: sqlgen plan --stage prod
     """
-    _point_to_deploy(show_null_columns)
     found = api.plan(stage, db=db, view=view, aws_profile=profile, jobs=jobs)
     _print(f"create   database {name}" for name in found.new_databases)
     for change in found.changes:
@@ -123,11 +121,12 @@ def verify(
     verbose: Verbose = False,
     show_null_columns: NoNullColumns = False,
 ) -> None:
-    """Run the views on the same sample of source rows, remotely and in DuckDB, and show what differs.
+    """Check that a remote stage and DuckDB give the same rows.
+
+    The views run on the same sample of source rows in both, and what differs is shown.
 
     Example: sqlgen verify --stage prod --rows 5000
     """
-    _point_to_deploy(show_null_columns)
 
     def show(found: "Comparison") -> None:
         verdict = "same" if found.is_same else "failed" if found.problems else "differs"
@@ -163,11 +162,6 @@ def _describe(difference: "Difference", stage: str) -> list[str]:
         return [f"  only in {'DuckDB' if remote is None else stage}: the row with {row}"]
     place = f" (the row with {row})" * bool(row)
     return [f"  {name}: DuckDB has {local[name]!r}, {stage} has {remote[name]!r}{place}" for name in columns]
-
-
-def _point_to_deploy(show_null_columns: bool) -> None:
-    if show_null_columns:
-        log.warning("--show_null_columns reads every row, so it is for `run` and `deploy`.")
 
 
 def _print(lines: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import AwsProfile, Verbose
+from .options import OUT, AwsProfile, Verbose
 from .output import printable
 
 log = logging.getLogger("sqlgen")
@@ -16,17 +16,15 @@ app = typer.Typer(help="Copy work from another service into a project.", no_args
 
 @app.command()
 def databrew(
-    out: Annotated[
-        Path, typer.Option("-o", "--out", metavar="DIR", help="The new project's folder.")
-    ] = Path(),
+    out: Annotated[Path, typer.Option(*OUT, metavar="DIR", help="The new project's folder.")] = Path(),
     db: Annotated[str, typer.Option(metavar="NAME", help="The database of the jobs' views.")] = "databrew",
     region: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the profile's.")] = None,
     profile: AwsProfile = None,
     verbose: Verbose = False,
 ) -> None:
-    """Copy a DataBrew account's recipes, rulesets and jobs into a project, and say what will not run.
+    """Copy a DataBrew account's recipes, rulesets and jobs.
 
-    It changes nothing in AWS, and overwrites no file.
+    It says what will not run. It changes nothing in AWS, and overwrites no file.
 
     Example: sqlgen import databrew --profile lake --region eu-west-1 -o lake
     """

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import SpecError
-from .options import Output, PartitionBy, Reading, Verbose, with_reading_options
+from .options import Output, PartitionBy, Reading, TextOutput, Verbose, with_reading_options
 from .output import emit, emit_text, print_table
 from .stage_output import InputStage, emit_from_stage
 
@@ -33,9 +33,11 @@ SourceColumn = Annotated[
 ]
 Columns = Annotated[
     list[str] | None,
-    typer.Option("--column", "--columns", metavar="COLUMN", help="Compare only these. Repeatable."),
+    typer.Option("--column", "--columns", metavar="A,B", help="Compare only these columns."),
 ]
-Ignore = Annotated[list[str] | None, typer.Option("--ignore", metavar="COLUMN", help="Do not compare these.")]
+Ignore = Annotated[
+    list[str] | None, typer.Option("--ignore", metavar="A,B", help="Do not compare these columns.")
+]
 Labels = Annotated[
     list[str] | None, typer.Option("--labels", metavar="FILE", help="A label file. Several add up.")
 ]
@@ -150,7 +152,7 @@ def train(
     source: Input,
     reading: Reading,
     key: Key = None,
-    out: Output = None,
+    out: TextOutput = None,
     labels: Labels = None,
     source_column: SourceColumn = None,
     columns: Columns = None,
@@ -267,7 +269,7 @@ def evaluate(
     ],
     reading: Reading,
     key: Key = None,
-    out: Output = None,
+    out: TextOutput = None,
     model: ModelFile = None,
     source_column: SourceColumn = None,
     columns: Columns = None,
@@ -343,9 +345,9 @@ def sql(
     dialect: Annotated[
         str, typer.Option(metavar="athena|duckdb", help="The engine to write for.")
     ] = "athena",
-    out: Output = None,
+    out: TextOutput = None,
 ) -> None:
-    """Print one SELECT that finds and scores the candidate pairs: key_l, key_r, match_probability.
+    """Print one SELECT that finds and scores pairs. It gives key_l, key_r and match_probability.
 
     Example: sqlgen match sql --model model.json --table crm.customers --dialect athena
     """

@@ -21,6 +21,8 @@ def _show_details(verbose: bool) -> bool:
     return verbose
 
 
+OUT = ("-o", "--out", "--output")
+
 Verbose = Annotated[
     bool, typer.Option("-v", "--verbose", callback=_show_details, help="Show what is chosen and done.")
 ]
@@ -31,9 +33,10 @@ MemoryLimit = Annotated[
 ]
 Output = Annotated[
     str | None,
-    typer.Option(
-        "-o", "--out", "--output", metavar="OUT", help="A path or s3:// URL. Its ending chooses the format."
-    ),
+    typer.Option(*OUT, metavar="OUT", help="A path or s3:// URL. Its ending chooses the format."),
+]
+TextOutput = Annotated[
+    str | None, typer.Option(*OUT, metavar="FILE", help="A path or s3:// URL. By default, standard output.")
 ]
 PartitionBy = Annotated[
     list[str] | None,

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import DataError, Problem, SpecError
-from .options import Reading, with_reading_options
+from .options import OUT, Reading, with_reading_options
 from .output import emit_text, printable
+from .project_options import complete_stage
 
 if TYPE_CHECKING:
     from ..profiling.result import Profile
@@ -43,9 +44,7 @@ def profile(
     out: Annotated[
         list[str] | None,
         typer.Option(
-            "-o",
-            "--out",
-            "--output",
+            *OUT,
             metavar="OUT",
             help="A path or s3:// URL ending in .json, .dataplex.json, .html or .txt. It may be repeated.",
         ),
@@ -53,7 +52,10 @@ def profile(
     stage: Annotated[
         str | None,
         typer.Option(
-            "--stage", metavar="STAGE", help="The stage that holds INPUT, and takes Dataplex's export."
+            "--stage",
+            metavar="STAGE",
+            autocompletion=complete_stage,
+            help="The stage that holds INPUT, and takes Dataplex's export.",
         ),
     ] = None,
     show_sql: Annotated[bool, typer.Option("--sql", help="Print the statements, and no report.")] = False,
@@ -64,7 +66,7 @@ def profile(
         str | None, typer.Option(metavar="DB.TABLE", help="The table that Athena's --sql reads.")
     ] = None,
 ) -> None:
-    """Describe every column with exact statistics, find personal data, and check rules.
+    """Describe every column, find personal data, and check rules.
 
     Example: sqlgen profile orders.csv --rules orders.rules.json -o report.html
     """

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import AwsProfile, MemoryLimit, Output, PartitionBy, Reading, Verbose, with_reading_options
+from ..errors import SpecError
+from .options import OUT, AwsProfile, MemoryLimit, Output, PartitionBy, Reading, Verbose, with_reading_options
 from .output import emit, print_table, printable
-from .project_options import Db, ShowNullColumns, StageName, ViewName
+from .project_options import Db, NoNullColumns, ShowNullColumns, StageName, ViewName
 
 if TYPE_CHECKING:
     from ..project.checks import ViewReport
@@ -24,7 +25,9 @@ def init(
     ] = None,
     db: Annotated[str, typer.Option(metavar="NAME", help="The database of the new views.")] = "clean",
 ) -> None:
-    """Start a project here, with a column spec inferred from all rows of each DATA, or add to the one here.
+    """Start a project here, or add to it, with specs inferred from data.
+
+    Each DATA becomes a view, whose column spec fits all of its rows.
 
     Example: sqlgen init orders.csv customers.xlsx && sqlgen run -v
     """
@@ -41,11 +44,14 @@ def run(
     view: ViewName = None,
     out: Annotated[
         str | None,
-        typer.Option("-o", "--out", metavar="DIR", help="Also export the views, as DIR/<db>/<view>."),
+        typer.Option(*OUT, metavar="DIR", help="Also export the views, as DIR/<db>/<view>."),
     ] = None,
     format_: Annotated[
-        str, typer.Option("--format", metavar="ENDING", help="Of the exports: parquet, csv, jsonl or xlsx.")
-    ] = "parquet",
+        str | None,
+        typer.Option(
+            "--format", metavar="ENDING", help="Of the exports: parquet (the default), csv, jsonl or xlsx."
+        ),
+    ] = None,
     rejects: Annotated[
         str | None,
         typer.Option(metavar="DIR", help="Write the rows with a cell that does not convert, and why."),
@@ -63,12 +69,14 @@ def run(
     """
     from ..project.build import run as build
 
+    if format_ and out is None:
+        raise SpecError("--format is for exports", hint="Name their folder with --out.")
     build(
         stage,
         db=db,
         view=view,
         out=out,
-        out_format=format_,
+        out_format=format_ or "parquet",
         rejects=rejects,
         sample_rows=5 if verbose else 0,
         find_null_columns=show_null_columns,
@@ -76,10 +84,14 @@ def run(
         memory_limit=memory_limit,
         on_view=show_report,
     )
+    if out is not None:
+        log.info("Exported to %s", out)
 
 
 def show_report(report: "ViewReport", title: str = "") -> None:
-    lines = [f"{title or report.name}: {report.rows:,} row{'s' * (report.rows != 1)}, {len(report.schema)} columns"]
+    lines = [
+        f"{title or report.name}: {report.rows:,} row{'s' * (report.rows != 1)}, {len(report.schema)} columns"
+    ]
     for found in report.misfits:
         if found.problem is None:
             default = "NULL" if found.column.default is None else f"the default, {found.column.default}"
@@ -104,7 +116,7 @@ def query(
     profile: AwsProfile = None,
     verbose: Verbose = False,
 ) -> None:
-    """Query a stage's views.
+    """Query a stage's views. In DuckDB, SHOW ALL TABLES lists them.
 
     Example: sqlgen query "SELECT country, count(*) FROM shop.customers GROUP BY 1"
     """
@@ -123,25 +135,21 @@ def query(
 
 def generate(
     stage: StageName = "dev",
-    out: Annotated[
-        Path | None, typer.Option("-o", "--out", metavar="DIR", help="By default build/<stage>.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option(*OUT, metavar="DIR", help="By default build/<stage>.")] = None,
     db: Db = None,
     view: ViewName = None,
     profile: AwsProfile = None,
     verbose: Verbose = False,
-    show_null_columns: Annotated[
-        bool, typer.Option("--show_null_columns", "--show-null-columns", hidden=True)
-    ] = False,
+    show_null_columns: NoNullColumns = False,
 ) -> None:
-    """Write DIR/<db>/<view>.sql, one CREATE OR REPLACE VIEW each. For Athena it needs no credentials or data.
+    """Write each view's SQL to a file.
+
+    DIR/<db>/<view>.sql holds one CREATE OR REPLACE VIEW. For Athena, this needs no credentials or data.
 
     Example: sqlgen generate --stage prod --out build/athena
     """
     from ..project.generate import generate as write_statements
 
-    if show_null_columns:
-        log.warning("Generating reads no rows: --show_null_columns is for `run` and `deploy`.")
     paths = write_statements(stage, out=out, db=db, view=view, aws_profile=profile)
     for path in paths:
         log.debug("  %s", path)
@@ -156,9 +164,9 @@ def record(
     profile: AwsProfile = None,
     verbose: Verbose = False,
 ) -> None:
-    """Note in sqlgen.lock what a remote stage's sources hold, for `generate` and `deploy`.
+    """Note in sqlgen.lock what a remote stage's sources hold.
 
-    `run` does this for a local stage, and its record also serves the others.
+    `generate` and `deploy` compile from that. `run` records a local stage, and its record also serves the others.
 
     Example: sqlgen record --stage prod
     """

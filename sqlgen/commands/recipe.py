@@ -11,7 +11,7 @@ import typer
 
 from ..errors import SpecError
 from ..recipes import api
-from .options import Output, PartitionBy, Reading, with_reading_options
+from .options import Output, PartitionBy, Reading, TextOutput, with_reading_options
 from .output import emit, emit_text, print_table, printable
 from .stage_output import InputStage, emit_from_stage
 
@@ -95,9 +95,7 @@ def sql(
     typed: Annotated[
         bool, typer.Option("--typed", help="The tables have numbers and dates where the files have text.")
     ] = False,
-    out: Annotated[
-        str | None, typer.Option("-o", "--out", metavar="FILE", help="Write the SQL here.")
-    ] = None,
+    out: TextOutput = None,
     seed: Seed = None,
     stage: InputStage = None,
     name: Name = None,
@@ -138,7 +136,7 @@ def check(
     name: Name = None,
     version: Version = None,
 ) -> None:
-    """List every problem of a recipe, and with --dialect athena, the steps that cannot be deployed.
+    """List every problem of a recipe. With --dialect athena, also the steps that cannot be deployed.
 
     Example: sqlgen recipe check clean.json games.csv --dialect athena
     """
@@ -218,7 +216,7 @@ def publish(
     ] = "",
     name: Name = None,
 ) -> None:
-    """Keep the recipe as a numbered version that never changes, in a folder beside it.
+    """Keep the recipe as a numbered version. It goes in a folder beside it, and never changes.
 
     Example: sqlgen recipe publish clean.json -m "Drop drawn games"
     """
@@ -251,7 +249,7 @@ def diff(
     ] = None,
     name: Name = None,
 ) -> None:
-    """Show the steps removed, added and changed between two versions.
+    """Show the steps that differ between two versions.
 
     Example: sqlgen recipe diff clean.json 1 2
     """

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .output import emit
+from .project_options import complete_stage
 
 if TYPE_CHECKING:
     from ..engines.base import Engine
@@ -19,6 +20,7 @@ InputStage = Annotated[
     typer.Option(
         "--stage",
         metavar="STAGE",
+        autocompletion=complete_stage,
         help="INPUT is <db>.<table> in this stage, and the work runs there. OUT may be a new <db>.<table>.",
     ),
 ]

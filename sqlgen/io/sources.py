@@ -91,6 +91,8 @@ def _list_local(source: str) -> tuple[str, list[str]]:
     if not names and not (pattern or Path(source).is_dir()):
         folder = Path(source).parent
         hint = suggest(Path(source).name, sorted(glob.glob("*", root_dir=folder)), "files there", most=10)  # noqa: PTH207
+        if re.fullmatch(r"\w+\.\w+", source) and split_ending(source)[0] not in FORMATS:
+            hint += " For a view or table, name its stage, as in --stage dev."
         raise SpecError("there is no such file", where=source, hint=hint)
     return root, list(names)
 

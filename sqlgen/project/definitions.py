@@ -1,8 +1,10 @@
 """The views that a stage's files define, and the order in which they depend on one another."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -18,9 +20,11 @@ from .stage import Stage, ViewSettings
 if TYPE_CHECKING:
     from ..recipes.model import Recipe
 
-_FILE_NAME = re.compile(
-    r"(?i)(?P<view>.+?)(?:\.(?P<kind>recipe|rules|profile|match)\.(?:json|ya?ml)|\.ya?ml)"
-)
+log = logging.getLogger("sqlgen")
+
+_KINDS = ("recipe", "rules", "profile", "match")
+_ENDINGS = "The endings are .yaml, .recipe.json, .rules.json, .profile.json and .match.yaml."
+_FILE_NAME = re.compile(rf"(?i)(?P<view>.+?)(?:\.(?P<kind>{'|'.join(_KINDS)})\.(?:json|ya?ml)|\.ya?ml)")
 MATCHED = "_matched"
 
 
@@ -159,8 +163,18 @@ def _find_files(config: Path, problems: Problems) -> Mapping[TableName, dict[str
             name = TableName(path.parent.name, match["view"])
             _, kinds = found.setdefault(str(name).lower(), (name, {}))
             if "." in name.table:
-                hint = "The endings are .yaml, .recipe.json, .rules.json, .profile.json and .match.yaml."
-                problems.add("a view's name has no dot", where=str(path), hint=hint)
+                problems.add("a view's name has no dot", where=str(path), hint=_ENDINGS)
             elif (first := kinds.setdefault((match["kind"] or "spec").lower(), path)) != path:
                 problems.add(f"{first} defines the same", where=str(path), hint="Keep one of them.")
+        elif path.is_file() and _is_misnamed(path.name):
+            problems.add("nothing reads a file of this name", where=str(path), hint=_ENDINGS)
+    for path in sorted(config.glob("*.*")):
+        if _FILE_NAME.fullmatch(path.name) and not path.name.startswith("."):
+            log.warning("%s is not read: a view's files go in %s", path, config / "<db>")
     return {name: kinds for name, kinds in found.values() if kinds}
+
+
+def _is_misnamed(name: str) -> bool:
+    """orders.rule.json would be a ruleset that never runs. Models, labels and backups may lie here too."""
+    found = re.fullmatch(r"[^.].*[._-]([a-z]+)\.json(?:\.txt)?", name.lower())
+    return bool(found and get_close_matches(found[1], _KINDS[:3], cutoff=0.8))

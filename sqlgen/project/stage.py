@@ -117,6 +117,11 @@ def find_root(folder: str | os.PathLike[str] = ".") -> Path:
     )
 
 
+def stage_names() -> list[str]:
+    stages = load_yaml(find_root() / PROJECT_FILE, Problems()).mapping(PROJECT_FILE).get("stages")
+    return list(stages.mapping("`stages`")) if stages else []
+
+
 def load_stage(name: str = "dev", folder: str | os.PathLike[str] = ".") -> Stage:
     root, problems = find_root(folder), Problems()
     document = load_yaml(root / PROJECT_FILE, problems)
@@ -141,14 +146,18 @@ def load_stage(name: str = "dev", folder: str | os.PathLike[str] = ".") -> Stage
             views.setdefault(view.lower(), {}).update(given)
     given = shared | own
 
-    def folders(key: str) -> list[Path]:
-        found = [root / _fill(item.text(key), stage=name) for item in given[key].items()]
-        for missing in (path for path in found if not path.is_dir()):
-            problems.add(f"there is no folder {missing}", where=given[key].where)
-        return found
+    def folder_at(entry: Node, key: str) -> Path:
+        path = root / _fill(entry.text(key), stage=name)
+        if not path.is_dir():
+            problems.add(f"there is no folder {path}", where=entry.where)
+        return path
 
-    config = folders("config")[0] if "config" in given else _usual_config(root / "config", name)
-    macros = folders("macros") if "macros" in given else [root / "macros"]
+    config = (
+        folder_at(given["config"], "config") if "config" in given else _usual_config(root / "config", name)
+    )
+    macros = [root / "macros"]
+    if "macros" in given:
+        macros = [folder_at(item, "macros") for item in given["macros"].items()]
     settings = {key: own[key].text(key) for key in ENGINE_KEYS[engine] if key in own}
     problems.raise_if_any()
     others = tuple(other for other in stages if other != name)

@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from project_support import write_project
+
+FILES = {"config/shop/orders.yaml": "total: {type: int}", "raw/shop/orders.csv": "id,total\n1,5 €\n"}
+
+
+@pytest.mark.parametrize("name", ["orders.rule.json", "orders_rules.json", "orders.recipe.json.txt"])
+def test_a_misnamed_file_is_not_passed_over(cli, tmp_path, name):
+    write_project(tmp_path, FILES | {f"config/shop/{name}": "[]"})
+    result = cli("run")
+    assert (result.code, f"{name}: nothing reads" in result.err) == (2, True)
+
+
+def test_other_files_may_lie_beside_the_views(cli, tmp_path):
+    others = ["shop/orders.model.json", "shop/orders.match.json.bak", "shop/labels.csv", "stray.yaml"]
+    write_project(tmp_path, FILES | {f"config/{name}": "" for name in others})
+    result = cli("run")
+    assert (result.code, result.err) == (
+        0,
+        "config/stray.yaml is not read: a view's files go in config/<db>\n",
+    )
+
+
+def test_an_option_that_would_do_nothing_or_is_missing_is_named(cli, tmp_path):
+    write_project(tmp_path, FILES)
+    assert "--out" in cli("run", "--format", "csv").err
+    assert "--stage dev" in cli("profile", "shop.orders").err
+    assert "--stage" not in cli("profile", "orders.csv").err
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("deploy --stage p", "prod"),
+        ("run --view o", "orders"),
+        ("plan --db s", "shop"),
+        ("match inc", "incremental"),
+    ],
+)
+def test_the_shell_completes_commands_stages_and_views(cli, tmp_path, monkeypatch, typed, offered):
+    write_project(tmp_path, FILES)
+    monkeypatch.setenv("_SQLGEN_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"sqlgen {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli().out.split() == [offered]
+
+
+def test_a_cell_that_the_locale_cannot_show_is_spelled_out(tmp_path):
+    write_project(tmp_path, FILES)
+    env = os.environ | {"PYTHONIOENCODING": "ascii"}
+    shown = subprocess.check_output([sys.executable, "-m", "sqlgen", "run", "-v"], cwd=tmp_path, env=env)
+    assert rb"such as '5 \u20ac'" in shown
