@@ -4,6 +4,7 @@ A template is translated once per combination of argument types and constants, i
 An expression is a shape and what fills its gaps, so composing and rendering are cheap.
 """
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,25 +18,40 @@ from .types import Type, array_of
 
 Gap = tuple[int, int]  # the argument, and how tightly it must bind; argument -1 is the OVER clause
 
+# Every lambda variable that we write is named in this way.
+_VARIABLE = "[a-z]+__[0-9]*"
+_COLUMN_LIKE_A_VARIABLE = re.compile(f'"{_VARIABLE}"', re.IGNORECASE)
+_QUOTED_OR_VARIABLE = re.compile(rf"""'[^']*'|"[^"]*"|\b({_VARIABLE})\b""")
+
 
 @dataclass(frozen=True, eq=False)
 class Spelling:
     texts: list[str]  # one more than there are gaps
     gaps: list[Gap]
+    has_lambda: bool
 
     @classmethod
     def of(cls, text: str) -> "Spelling":
         pieces = text.replace(OVER, f"{MARK}-1:0{MARK}").split(MARK)
         gaps = [(int(index), int(needs)) for index, needs in (piece.split(":") for piece in pieces[1::2])]
-        return cls(pieces[::2], gaps)
+        return cls(pieces[::2], gaps, " -> " in text or "lambda " in text)
 
     def fill(self, args: Sequence[tuple[str, int]], over: str = "") -> str:
         """Join the texts with each argument's SQL and binding."""
-        pieces = [self.texts[0]]
-        for (index, needs), text in zip(self.gaps, self.texts[1:], strict=True):
+        texts = self.texts
+        if self.has_lambda and any(_COLUMN_LIKE_A_VARIABLE.search(filling) for filling, _ in args):
+            texts = _rename_variables(texts, " ".join(filling for filling, _ in args))
+        pieces = [texts[0]]
+        for (index, needs), text in zip(self.gaps, texts[1:], strict=True):
             filling, binding = args[index] if index >= 0 else (over, Binding.ATOM)
             pieces += (filling if binding >= needs else f"({filling})", text)
         return "".join(pieces)
+
+
+def _rename_variables(texts: list[str], fillings: str) -> list[str]:
+    """A lambda's variable would hide a column of its name. It gets more underscores than any column has."""
+    tail = "_" + max(re.findall("_+", fillings), key=len)
+    return [_QUOTED_OR_VARIABLE.sub(lambda found: found[0] + tail * bool(found[1]), text) for text in texts]
 
 
 @dataclass(frozen=True, eq=False)

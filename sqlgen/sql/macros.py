@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from threading import Lock
 from traceback import extract_tb
@@ -25,7 +26,6 @@ from jinja2 import (
 from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
 
-from .. import macros as builtin_macros
 from ..documents import read_text
 from ..errors import SpecError, located, suggest
 from ..names import find_column
@@ -38,6 +38,7 @@ _DEFINITION = re.compile(r"\{%[-+]?\s*macro\s+([A-Za-z]\w*)")
 _PLACEHOLDER = re.compile(r"Arg__[0-9]+__")
 _STRING = re.compile(r"""--[^\n]*|/\*.*?\*/|"(?:[^"]|"")*"|'(?:[^']|'')*'""", re.DOTALL)
 _LONGEST_SQL = 200_000
+_BUILTIN = Path(import_module("sqlgen.macros").__path__[0])
 
 
 class Argument:
@@ -95,7 +96,7 @@ class MacroLibrary:
     def __init__(self, folders: Sequence[Path] = ()) -> None:
         self.files: dict[str, Path] = {}  # by macro name
         self.own: set[str] = set()
-        for folder in (Path(builtin_macros.__file__).parent, *folders):
+        for folder in (_BUILTIN, *folders):
             defined = _definitions(folder)
             self.files |= defined
             self.own |= set(defined) if folder in folders else set()
@@ -119,8 +120,9 @@ class MacroLibrary:
     @property
     def actions(self) -> list[str]:
         """The macros that a spec may name: ours in actions/, and the project's own."""
-        files = self.files.items()
-        return [name for name, path in files if path.parent.name == "actions" or name in self.own]
+        return [
+            name for name, path in self.files.items() if path.parent.name == "actions" or name in self.own
+        ]
 
     @property
     def has_own_types(self) -> bool:
@@ -267,7 +269,7 @@ class _Loader(BaseLoader):
     """Loads our files by path, and what a project's macros import from within their folders."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
-        self.folders = [Path(builtin_macros.__file__).parent, *folders]
+        self.folders = [_BUILTIN, *folders]
 
     def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
         for folder in reversed(self.folders):
@@ -301,7 +303,7 @@ def _shape_of(value: Any, given: list[Expr]) -> Hashable:
         return tuple([_shape_of(item, given) for item in value])
     if isinstance(value, dict):
         return (dict, *[(key, _shape_of(item, given)) for key, item in value.items()])
-    return (type(value), value, str(value))
+    return (type(value).__name__, value, str(value))
 
 
 def _finalize(value: Any) -> Any:

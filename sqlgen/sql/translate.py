@@ -10,7 +10,7 @@ from typing import Any
 from sqlglot import exp
 from sqlglot.dialects.trino import Trino
 from sqlglot.errors import ParseError, SqlglotError
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from ..errors import SpecError
 from . import operators
@@ -29,11 +29,11 @@ _LEFT_TO_THE_PARSER = {
     "and", "or", "not", "in", "when", "then", "else", "case", "between", "like", "as", "from", "by", "where", "is",
     "distinct", "cast", "try_cast", "extract", "position", "trim", "substring", "over", "exists", "select",
 }  # fmt: skip
-_COMPARISONS = {
+_COMPARISONS: dict[type, str] = {
     exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">=",
     exp.NullSafeEQ: "IS NOT DISTINCT FROM", exp.NullSafeNEQ: "IS DISTINCT FROM",
 }  # fmt: skip
-_ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"}
+_ARITHMETIC: dict[type, str] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"}
 
 
 @dataclass(frozen=True)
@@ -135,9 +135,9 @@ class Translator:
                 amount = int(interval.name) * (1 if isinstance(node, exp.Add) else -1)
                 return self.call("date_add", [constant(interval.text("unit")), constant(amount), of("this")])
             case _ if type(node) in _ARITHMETIC:
-                return operators.arithmetic(of("this"), _ARITHMETIC[type(node)], of("expression"))  # type: ignore[index]
+                return operators.arithmetic(of("this"), _ARITHMETIC[type(node)], of("expression"))
             case _ if type(node) in _COMPARISONS:
-                return operators.compare(of("this"), _COMPARISONS[type(node)], of("expression"))  # type: ignore[index]
+                return operators.compare(of("this"), _COMPARISONS[type(node)], of("expression"))
             case exp.DPipe():
                 return operators.concatenate(self.terms(list(node.flatten()), scope))
             case exp.Between():
@@ -288,8 +288,8 @@ class Translator:
         self._lambda_depth += 1
         names = [f"{'xyz'[index]}__{self._lambda_depth}" for index in range(len(parameters))]
         bound = {
-            given.name: variable(*pair)
-            for given, *pair in zip(node.expressions, names, parameters, strict=True)
+            given.name: variable(name, type_)
+            for given, name, type_ in zip(node.expressions, names, parameters, strict=True)
         }
         body = self.term(node.this, {**scope, **bound})
         self._lambda_depth -= 1

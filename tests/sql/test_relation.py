@@ -54,7 +54,8 @@ def test_join_and_union_keep_order(engine):
     names = Relation.values({"k": VARCHAR, "n": DOUBLE}, [("a", 0.5), ("z", 1.5), ("a", 2.5)])
     joined = sample().join(names, "FULL", lambda left, right: sql("a = b", a=left["k"], b=right["k"]))
     picked = joined.rows.select({"n": joined.left["n"], "m": joined.right["n"]})
-    assert rows_of(engine, picked) == [(4, None), (None, 0.5), (None, 2.5), (1, None), (10, None), (2, 0.5), (2, 2.5), (None, 1.5)]  # fmt: skip
+    expected = [(4, None), (None, 0.5), (None, 2.5), (1, None), (10, None), (2, 0.5), (2, 2.5), (None, 1.5)]
+    assert rows_of(engine, picked) == expected
     assert [n for _, n in rows_of(engine, names.union([sample()]))] == [0.5, 1.5, 2.5, 4, None, 1, 10, 2]
 
 

@@ -73,7 +73,10 @@ def contains(call: Call) -> Term:
 
 @rule("array_position", "array, any")
 def array_position(call: Call) -> Term:
-    local = "CASE WHEN {0:p} IS NOT NULL AND {1:p} IS NOT NULL THEN CAST(coalesce(list_position({0}, {1}), 0) AS BIGINT) END"
+    local = (
+        "CASE WHEN {0:p} IS NOT NULL AND {1:p} IS NOT NULL"
+        " THEN CAST(coalesce(list_position({0}, {1}), 0) AS BIGINT) END"
+    )
     return spell(BIGINT, "array_position({0}, {1})", local, *_with_item(call))
 
 
@@ -117,7 +120,11 @@ def array_join(call: Call) -> Term:
         array = call.expand("transform(items, item -> CAST(item AS varchar))", items=array)
     # Trino 434 writes a separator for a NULL at the end.
     athena = "array_join(filter({0}, item__ -> item__ IS NOT NULL), {1})"
-    local = "array_to_string(list_filter({0}, lambda item__: item__ IS NOT NULL), {1})"
+    items = "list_filter({0}, lambda item__: item__ IS NOT NULL)"
+    local = f"array_to_string({items}, {{1}})"
+    if not separator.is_constant:  # DuckDB takes only a constant
+        marked = f"list_transform({items}, lambda item__: {{1:p}} || item__)"
+        local = f"substr(array_to_string({marked}, ''), length({{1}}) + 1)"
     return spell(VARCHAR, athena, local, array, separator)
 
 

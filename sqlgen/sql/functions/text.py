@@ -17,7 +17,7 @@ define(
     "text",
     VARCHAR,  # DuckDB turns ß into ẞ
     "CASE WHEN contains({0}, 'ß') THEN array_to_string(list_transform(string_split({0}, 'ß'),"
-    " lambda part: upper(part)), 'ß') ELSE upper({0}) END",
+    " lambda part__: upper(part__)), 'ß') ELSE upper({0}) END",
 )
 define("strpos", "text, text", BIGINT)
 define("starts_with", "text, text", BOOLEAN)

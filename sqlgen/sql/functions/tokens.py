@@ -9,20 +9,20 @@ from .registry import define
 
 WEIGHT_SPAN = 4096  # a weighted token is stored as its number * WEIGHT_SPAN + its weight
 
-define("_token_set", "array", None, "list_distinct", "filter(array_distinct({0}), t -> t IS NOT NULL)")
+define("_token_set", "array", None, "list_distinct", "filter(array_distinct({0}), t__ -> t__ IS NOT NULL)")
 define(
     "_grams",
     "any, int",
     array_of(VARCHAR),
-    "list_transform(range(1, greatest(length({0}) - {1} + 2, 2)), lambda i: substr({0}, i, {1}))",
-    "transform(sequence(1, greatest(length({0}) - {1} + 1, 1)), i -> substr({0}, i, {1}))",
+    "list_transform(range(1, greatest(length({0}) - {1} + 2, 2)), lambda i__: substr({0}, i__, {1}))",
+    "transform(sequence(1, greatest(length({0}) - {1} + 1, 1)), i__ -> substr({0}, i__, {1}))",
 )
 define(
     "_shared_weight",
     "array, array",
     DOUBLE,
-    "CAST(coalesce(list_sum(list_transform(list_filter({0}, lambda t: list_contains({1}, t)),"
-    f" lambda t: t % {WEIGHT_SPAN})), 0) AS DOUBLE)",
+    "CAST(coalesce(list_sum(list_transform(list_filter({0}, lambda t__: list_contains({1}, t__)),"
+    f" lambda t__: t__ % {WEIGHT_SPAN})), 0) AS DOUBLE)",
     "CAST(coalesce(reduce(array_intersect({0}, {1}), CAST(0 AS BIGINT),"
-    f" (s, t) -> s + t % {WEIGHT_SPAN}, s -> s), 0) AS DOUBLE)",
+    f" (sum__, t__) -> sum__ + t__ % {WEIGHT_SPAN}, sum__ -> sum__), 0) AS DOUBLE)",
 )
