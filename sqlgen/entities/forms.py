@@ -1,5 +1,4 @@
 """The ways in which each entity type is written, and what it takes to believe each of them."""
-# ruff: noqa: E501
 
 import re
 from dataclasses import dataclass
@@ -51,9 +50,15 @@ _CODE_COLUMN = (
     rf"|version|ver|build|release|firmware|section|isbn|oid)(?: ?(?:{_NUMBER}|ref|name))?$"
 )
 # Places and firms are often named after people.
-_PLACE_COLUMN = r"\b(?:address|addr|city|town|county|state|country|street|road|company|brand|store|school|airport|station)(?: ?(?:name|line))?$"
+_PLACE_COLUMN = (
+    r"\b(?:address|addr|city|town|county|state|country|street|road|company|brand|store|school|airport|station)"
+    r"(?: ?(?:name|line))?$"
+)
 
-SSN = r"(?:00[1-9]|0[1-9]\d|[1-578]\d\d|6[0-57-9]\d|66[0-57-9])[- ]?(?:0[1-9]|[1-9]\d)[- ]?(?:[1-9]\d{3}|0[1-9]\d\d|00[1-9]\d|000[1-9])"
+SSN = (
+    r"(?:00[1-9]|0[1-9]\d|[1-578]\d\d|6[0-57-9]\d|66[0-57-9])[- ]?(?:0[1-9]|[1-9]\d)[- ]?"
+    r"(?:[1-9]\d{3}|0[1-9]\d\d|00[1-9]\d|000[1-9])"
+)
 _ITIN = r"9\d\d[- ]?(?:5\d|6[0-5]|7\d|8[0-8]|9[0-24-9])[- ]?\d{4}"
 _NINE_DIGITS = r"\d{3}[- .]?\d\d[- .]?\d{4}"
 _TAX_ID = "tin|tax ?(?:payer)? ?id|taxpayer|national ?id|gov(?:ernment)? ?id"
@@ -128,7 +133,12 @@ def _checked(entity: str, shape: str, check: str, digits: int = 0) -> Form:
 
 FORMS = (
     Form("USA_SSN", r"[0-8]\d\d(?:-\d\d-| \d\d )\d{4}", _is(SSN), in_text=True, like_codes=True),
-    Form("USA_SSN", r"\d{9}|\d{3}\.\d\d\.\d{4}|9\d\d-\d\d-\d{4}", in_text=True, label=r"(?i:ssn|social security(?: number| no\.?)?)(?: is)?[ :#=\-]*"),
+    Form(
+        "USA_SSN",
+        r"\d{9}|\d{3}\.\d\d\.\d{4}|9\d\d-\d\d-\d{4}",
+        in_text=True,
+        label=r"(?i:ssn|social security(?: number| no\.?)?)(?: is)?[ :#=\-]*",
+    ),
     # A number has lost its leading zeros.
     _named("USA_SSN", r"\w*ssn|ss|soc(?:ial)? ?sec(?:urity)?|social$", rf"{_NINE_DIGITS}|\d{{7,8}}", 7),
     _named("USA_SSN", _TAX_ID, SSN, 9),
@@ -136,17 +146,55 @@ FORMS = (
     Form("USA_ITIN", r"9\d\d(?:-\d\d-| \d\d )\d{4}", _is(_ITIN), in_text=True, like_codes=True),
     _named("USA_ITIN", f"itin|{_TAX_ID}", _ITIN, 9),
     _named("USA_PASSPORT_NUMBER", r"\w*passport|ppt|travel ?doc(?:ument)?", r"[A-Za-z0-9]\d{8}|\d{8}", 8),
-    Form("PHONE_NUMBER", _NORTH_AMERICAN, like(r"\A\W*(?:(?:00)?1\W*)?[2-9]\d\d\D"), in_text=True, like_codes=True, least_passing=0.5),
+    Form(
+        "PHONE_NUMBER",
+        _NORTH_AMERICAN,
+        like(r"\A\W*(?:(?:00)?1\W*)?[2-9]\d\d\D"),
+        in_text=True,
+        like_codes=True,
+        least_passing=0.5,
+    ),
     Form("PHONE_NUMBER", _INTERNATIONAL, in_text=True),
-    _named("PHONE_NUMBER", r"\w*phone|tel|telefon[oe]?|ph|mob|mobile|cell(?! id)|fax|msisdn|whatsapp|contact(?! id)", ANY_PHONE, 7, "NOT " + _is(rf"{DATE}|\d+\.\d+")),
-    _named("USA_DRIVING_LICENSE", r"driv\w* ?(?:s )?lic\w*|dln?|^licen[cs]e|lic", r"[A-Za-z]{0,2}\d(?:[ \-]?\d){4,13}", 5),
-    Form("BANK_ACCOUNT", r"[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: [A-Z0-9]{1,3})?)", checks.IBAN, in_text=True, luck=0.02),
-    _named("BANK_ACCOUNT", r"iban|bban|bank ?acc\w*|(?:acc|acct|account) ?(?:number|num|nbr|no)|checking|savings ?acc\w*|dda|^acct$", r"(?:[A-Za-z]{2}\d\d[ A-Za-z]{0,6})?\d(?:[ \-]?\d){7,29}", 8),
+    _named(
+        "PHONE_NUMBER",
+        r"\w*phone|tel|telefon[oe]?|ph|mob|mobile|cell(?! id)|fax|msisdn|whatsapp|contact(?! id)",
+        ANY_PHONE,
+        7,
+        "NOT " + _is(rf"{DATE}|\d+\.\d+"),
+    ),
+    _named(
+        "USA_DRIVING_LICENSE",
+        r"driv\w* ?(?:s )?lic\w*|dln?|^licen[cs]e|lic",
+        r"[A-Za-z]{0,2}\d(?:[ \-]?\d){4,13}",
+        5,
+    ),
+    Form(
+        "BANK_ACCOUNT",
+        r"[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: [A-Z0-9]{1,3})?)",
+        checks.IBAN,
+        in_text=True,
+        luck=0.02,
+    ),
+    _named(
+        "BANK_ACCOUNT",
+        r"iban|bban|bank ?acc\w*|(?:acc|acct|account) ?(?:number|num|nbr|no)|checking|savings ?acc\w*|dda|^acct$",
+        r"(?:[A-Za-z]{2}\d\d[ A-Za-z]{0,6})?\d(?:[ \-]?\d){7,29}",
+        8,
+    ),
     Form("CREDIT_CARD", GROUPED_CARD, checks.CARD, in_text=True, luck=0.1),
     Form("CREDIT_CARD", r"\d{13,19}", checks.CARD, in_text=True, digits=13, luck=0.1),
-    _named("CREDIT_CARD", r"(?:credit|debit|payment) ?card|^card ?(?:number|num|nbr|no)|ccn?|pan", ANY_CARD, 13),
+    _named(
+        "CREDIT_CARD", r"(?:credit|debit|payment) ?card|^card ?(?:number|num|nbr|no)|ccn?|pan", ANY_CARD, 13
+    ),
     # Versions look like addresses, and mostly begin with one digit.
-    Form("IP_ADDRESS", r"\d{1,3}(?:\.\d{1,3}){3}", f"{_is(_IPV4)} AND NOT " + like(r"\A\s*\d\."), in_text=True, like_codes=True, least_passing=0.6),
+    Form(
+        "IP_ADDRESS",
+        r"\d{1,3}(?:\.\d{1,3}){3}",
+        f"{_is(_IPV4)} AND NOT " + like(r"\A\s*\d\."),
+        in_text=True,
+        like_codes=True,
+        least_passing=0.6,
+    ),
     Form("IP_ADDRESS", _IPV6, like(f"{_HEX}{{3}}")),
     _named("IP_ADDRESS", r"ipv?|ip ?addr\w*|addr|host|dns|gateway", rf"(?:{IP_ADDRESS})(?:[:/]\d{{1,5}})?"),
     Form("MAC_ADDRESS", _MAC, in_text=True, like_codes=True),
@@ -156,17 +204,52 @@ FORMS = (
     _named("USA_HCPCS_CODE", _PROCEDURE, r"[A-Va-v]\d{4}(?:-\w\w)?"),
     _checked("USA_NATIONAL_PROVIDER_IDENTIFIER", r"[12]\d{9}", checks.NPI, 10),
     _named("USA_NATIONAL_PROVIDER_IDENTIFIER", r"npi|national ?provider\w*", r"[12]\d{9}", 10),
-    Form("USA_NATIONAL_DRUG_CODE", r"\d{3,6}-\d{2,5}-\d{1,3}", _is(_NDC), like_codes=True, least_share=0.02, least_values=3),
+    Form(
+        "USA_NATIONAL_DRUG_CODE",
+        r"\d{3,6}-\d{2,5}-\d{1,3}",
+        _is(_NDC),
+        like_codes=True,
+        least_share=0.02,
+        least_values=3,
+    ),
     _named("USA_NATIONAL_DRUG_CODE", r"\w*ndc|drug ?code", rf"{_NDC}|\d{{4,5}}-\d{{3,4}}|\d{{7,11}}", 7),
-    Form("USA_HEALTH_INSURANCE_CLAIM_NUMBER", r"\d{3}-\d\d-\d{4}[ \-]?[A-Z][A-Z0-9]?", like(rf"\A\s*{SSN}"), like_codes=True),
-    _named("USA_HEALTH_INSURANCE_CLAIM_NUMBER", r"hicn?|medicare|claim|beneficiary|bene|health ?ins\w*", rf"{SSN}[ \-]?[A-Za-z][A-Za-z0-9]?"),
-    _named("USA_HEALTH_INSURANCE_CLAIM_NUMBER", r"hicn?|medicare|rrb|health ?insurance ?claim", r"[A-Z]{1,3}(?:\d{6}|\d{9})"),
+    Form(
+        "USA_HEALTH_INSURANCE_CLAIM_NUMBER",
+        r"\d{3}-\d\d-\d{4}[ \-]?[A-Z][A-Z0-9]?",
+        like(rf"\A\s*{SSN}"),
+        like_codes=True,
+    ),
+    _named(
+        "USA_HEALTH_INSURANCE_CLAIM_NUMBER",
+        r"hicn?|medicare|claim|beneficiary|bene|health ?ins\w*",
+        rf"{SSN}[ \-]?[A-Za-z][A-Za-z0-9]?",
+    ),
+    _named(
+        "USA_HEALTH_INSURANCE_CLAIM_NUMBER",
+        r"hicn?|medicare|rrb|health ?insurance ?claim",
+        r"[A-Z]{1,3}(?:\d{6}|\d{9})",
+    ),
     _checked("USA_MEDICARE_BENEFICIARY_IDENTIFIER", r"\d[A-Za-z]\w\w-?\w{3}-?\w{4}", _is(_MBI)),
     _named("USA_MEDICARE_BENEFICIARY_IDENTIFIER", "mbi|medicare|beneficiary|bene", _MBI),
     _named("USA_CPT_CODE", _PROCEDURE, r"\d{4}[\dFTU](?:-\w\w)?", 5),
-    Form("PERSON_NAME", _NAME, _KNOWN_NAME, like_codes=True, least_passing=0.25, least_share=0.05, least_values=2),
+    Form(
+        "PERSON_NAME",
+        _NAME,
+        _KNOWN_NAME,
+        like_codes=True,
+        least_passing=0.25,
+        least_share=0.05,
+        least_values=2,
+    ),
     Form("PERSON_NAME", _NAME, _KNOWN_NAME, hint="^name$", least_passing=0.05, least_share=0.02),
     _named("PERSON_NAME", _PERSON, _NAME),
     Form("DATE", DATE, like_codes=True, least_share=0.02),
-    Form("DATE", rf"{_YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])", digits=8, like_codes=True, least_share=0.95, least_values=3),
-)  # fmt: skip
+    Form(
+        "DATE",
+        rf"{_YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])",
+        digits=8,
+        like_codes=True,
+        least_share=0.95,
+        least_values=3,
+    ),
+)

@@ -11,7 +11,9 @@ OLD_MACROS = {
           {% for action in actions %}
             {% if action == 'drop_units' %}{% set state.sql = "regexp_replace(" + state.sql + ", '[a-z]+$', '')" %}
             {% elif 'coalesce' in action %}
-              {% for other in action['coalesce'] %}{% set state.sql = 'coalesce(' + state.sql + ', "' + other + '")' %}{% endfor %}
+              {% for other in action['coalesce'] %}
+                {% set state.sql = 'coalesce(' + state.sql + ', "' + other + '")' %}
+              {% endfor %}
             {% endif %}
           {% endfor %}
         {% endmacro %}
@@ -36,7 +38,10 @@ def test_per_stage_folders_and_yml_files(tmp_path):
     files = {
         "sqlgen.yaml": stages,
         "conf-env/dev.yml": "aws_region_name: eu-west-1",
-        "config/dev/crm/leads.yml": "id:\n  type: bigint\n  conversion_required: true\ntags:\n  type: string\n  clean_actions:\n  - fix_numpy_arrays",
+        "config/dev/crm/leads.yml": (
+            "id:\n  type: bigint\n  conversion_required: true\n"
+            "tags:\n  type: string\n  clean_actions:\n  - fix_numpy_arrays"
+        ),
         "config/prod/crm/accounts.yml": "id:\n  type: bigint",
         "samples/t_leads_v1.csv": "id,tags\n1,[1 2]\nnan,None\n",
     }

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 from jsonschema import ValidationError, validate
-
 from sqlgen.matching.project import KEYS as MATCH_KEYS
+
 from sqlgen.project.stage import ENGINE_KEYS, SHARED_KEYS, VIEW_KEYS
 from sqlgen.specs.model import KEYS as SPEC_KEYS
 from sqlgen.sql.functions import FUNCTIONS
