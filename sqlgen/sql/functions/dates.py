@@ -1,6 +1,7 @@
 """Date and time functions. Timestamps have milliseconds and no zone; the clock is UTC."""
 
 import re
+from datetime import datetime
 
 from ...errors import SpecError, suggest
 from ..casts import cast, to_milliseconds
@@ -115,5 +116,13 @@ def date_format(call: Call) -> Term:
 
 @rule("to_milliseconds", "timestamp")
 def round_timestamp(call: Call) -> Term:
-    """For a timestamp from a source, which may be finer."""
-    return to_milliseconds(cast_plainly(call.args[0], TIMESTAMP))
+    """Databases write "never" as 9999-12-31 23:59:59.999999, which must not round into the year 10000."""
+    rounded = to_milliseconds(cast_plainly(call.args[0], TIMESTAMP))
+    return spell(
+        TIMESTAMP,
+        "least({0}, {1})",
+        "CASE WHEN {2:p} IS NOT NULL THEN least({0}, {1}) END",
+        rounded,
+        constant(datetime.max),
+        call.args[0],
+    )

@@ -27,7 +27,7 @@ _YEAR_FIRST_FIELDS = (
     rf"[0-9 zA-Z]*([+-][0-9:]+)?{BLANK}"
 )
 _PLAIN_ISO = (
-    rf"[1-9][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}[T ](?:[01][0-9]|2[0-3]):{_SIXTY}:{_SIXTY}(?:\.[0-9]{{1,9}})?Z?"
+    rf"[1-8][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}[T ](?:[01][0-9]|2[0-3]):{_SIXTY}:{_SIXTY}(?:\.[0-9]{{1,9}})?Z?"
 )
 
 _MONTHS = (
@@ -142,7 +142,9 @@ def _year_first(call: Call, text: Term, target: Type) -> Term:
     def in_utc(terms: Sequence[Term]) -> Term:
         local = call.expand("_cast(rtrim(split_part(x, '|', 1), ':. '), 'timestamp')", x=terms[0])
         offset = call.expand("split_part(x, '|', 2)", x=terms[0])
-        return _to_utc(call, to_milliseconds(local) if target == TIMESTAMP else local, offset)
+        return _to_utc(
+            call, call.expand("to_milliseconds(x)", x=local) if target == TIMESTAMP else local, offset
+        )
 
     fields = "$1-$2-$3 $4:$5:$6" + ".$7" * (target == TIMESTAMP) + "|$8"
     plain = call.expand("regexp_replace(x, shape, fields)", x=text, shape=_YEAR_FIRST_FIELDS, fields=fields)
