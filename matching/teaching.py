@@ -23,6 +23,7 @@ class Lesson:
     truth: Array
     sets: Array  # the number of each labelled pair's labelling set
     exclusive: bool  # only the best of a record's rivals can match it
+    expected_matches: float  # in the whole table, by the model without labels
 
     @classmethod
     def of(
@@ -30,9 +31,10 @@ class Lesson:
     ) -> "Lesson":
         sample, ends = fitted.sample, np.union1d(left, right)
         near = np.isin(sample.left, ends) | np.isin(sample.right, ends)
+        expected = ((fitted.odds(fitted.scorer) > 0) & sample.drawn).sum() / sample.share
         span = int(sample.right.max()) + 1
         rows = np.searchsorted(sample.left[near] * span + sample.right[near], left * span + right)
-        return cls(fitted.features[near], sample.contest.among(near), rows, truth, sets, exclusive)
+        return cls(fitted.features[near], sample.contest.among(near), rows, truth, sets, exclusive, expected)
 
     def only(self, chosen: Array) -> "Lesson":
         return replace(self, rows=self.rows[chosen], truth=self.truth[chosen], sets=self.sets[chosen])
@@ -52,7 +54,7 @@ class Lesson:
 
 
 def teach(start: Scorer, lesson: Lesson) -> Scorer:
-    """`start` itself, unless a refitted model does clearly better on withheld sets."""
+    """`start` itself, unless a refitted model does clearly better on withheld sets or labels abound."""
     if min(lesson.truth.sum(), (~lesson.truth).sum()) < _LEAST_OF_EACH or len(lesson.folds()) < 2:
         return start
     errors = {}
@@ -67,6 +69,11 @@ def teach(start: Scorer, lesson: Lesson) -> Scorer:
     # Sets are counted, not pairs, as the pairs of a set rise and fall together. The sets are the hardest
     # cases, so a small gain on them says little about the table. A cautious model has little to lose.
     noise = np.sqrt(len(gains)) * gains.std(ddof=1) * np.interp(len(gains), (20, 60), (2, 1))
+    if lesson.exclusive and lesson.truth.sum() > 0.5 * lesson.expected_matches:
+        # The labels settle most of the table, so fitting them closely gains even if nothing carries over.
+        closest = _PENALTIES[-1]
+        if errors[closest].sum() < before.sum() + 2 * noise:
+            return _refit(start, lesson, closest)
     needed = 0 if start.cautious else max(noise, 0.2 * before.sum())
     return _refit(start, lesson, best) if gains.sum() > needed else start
 
