@@ -223,6 +223,7 @@ def labelling_sets(
     columns: Columns = None,
     ignore: Ignore = None,
     accuracy_cost: AccuracyCost = None,
+    stage: InputStage = None,
 ) -> None:
     """Write the records most worth labelling. In each set, give the same label to records that match.
 
@@ -276,6 +277,7 @@ def evaluate(
     ignore: Ignore = None,
     precision_recall: PrecisionRecall = None,
     accuracy_cost: AccuracyCost = None,
+    stage: InputStage = None,
 ) -> None:
     """Measure precision and recall on withheld labels. OUT ends in .html or .json.
 
@@ -322,6 +324,7 @@ def explain(
     enforced_matches: EnforcedMatches = None,
     precision_recall: PrecisionRecall = None,
     accuracy_cost: AccuracyCost = None,
+    stage: InputStage = None,
 ) -> None:
     """Say why two records did or did not match. Give the options that the run had.
 
