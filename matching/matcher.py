@@ -147,7 +147,11 @@ class Matcher:
 
     @property
     def local(self) -> Local:
-        assert isinstance(self.space, Local)
+        if not isinstance(self.space, Local):
+            raise SpecError(
+                "labelling, evaluating and explaining run on this machine only",
+                hint="Export the table with `sqlgen query`, and give that file.",
+            )
         return self.space
 
     @cached_property
