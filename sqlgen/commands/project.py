@@ -25,7 +25,7 @@ def init(
     ] = None,
     db: Annotated[str, typer.Option(metavar="NAME", help="The database of the new views.")] = "clean",
 ) -> None:
-    """Start a project here, or add to it, with specs inferred from data.
+    """Start a project, or add to it, with specs inferred from data.
 
     Each DATA becomes a view, whose column spec fits all of its rows.
 
