@@ -1,6 +1,7 @@
 """sqlgen.lock: what compiling needs to know about the data, so that it works offline and repeatably."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from ..documents import parse_json, read_text
@@ -26,6 +27,12 @@ class Lock:
                 hint="Upgrade sqlgen, or delete the file and run `sqlgen record`.",
             )
         self.stages: dict[str, dict[str, Entry]] = stored.get("stages", {})
+        if not _holds(self.stages, lambda views: _holds(views, _is_entry)):
+            raise SpecError(
+                "this is not as sqlgen wrote it",
+                where=str(self.path),
+                hint="Restore the file, or delete it and run `sqlgen record`.",
+            )
 
     def entry(self, view: TableName) -> Entry:
         """The stage's own record, or else another's: the local sample usually stands for the remote table."""
@@ -49,3 +56,20 @@ class Lock:
         )
         if text != self._text and (stages or self._text):
             write_file(self.path, text)
+
+
+def input_key(name: str) -> str:
+    """Where an entry keeps an input. The main one has no name, and a second one may have any."""
+    return f"with {name}" if name else "source"
+
+
+def _holds(mapping: object, test: Callable[[Any], bool] = lambda _: True) -> bool:
+    return isinstance(mapping, dict) and all(map(test, mapping.values()))
+
+
+def _is_entry(entry: Any) -> bool:
+    return _holds(entry, _holds) and _holds(entry.get("inputs", {}), _is_input)
+
+
+def _is_input(given: Any) -> bool:
+    return _holds(given, _holds) and _holds(given.get("columns", {}), lambda type_: isinstance(type_, str))

@@ -120,7 +120,8 @@ def _with_views(project: Path, entries: list[str]) -> str:
         raise SpecError(
             "init cannot add to this dev stage", where=str(project), hint="Write it with a line per key."
         )
-    indent = re.match(r" *", lines[inner.line - 1])[0]  # type: ignore[index]
+    first = lines[inner.line - 1]
+    indent = first.removesuffix(first.lstrip(" "))
     added = entries if "views" in settings else ["views:", *(f"  {line}" for line in entries)]
     lines[block.line : block.line] = [indent + line for line in added]
     return "\n".join(lines) + "\n"

@@ -18,7 +18,7 @@ from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR, Schema, parse_type
 from .definitions import Definition, Definitions
-from .lock import Entry, Lock
+from .lock import Entry, Lock, input_key
 from .stage import Stage
 
 MAIN_INPUT = ""  # a recipe's other inputs go by their names
@@ -92,7 +92,7 @@ class View:
                 types = {column: type_ for column, type_ in types.items() if type_ != VARCHAR.name}
             inferred = {column: found.to_plain() for column, found in given.inferred.items()}
             if types and (given.table is None or given.table not in self.depends_on):
-                inputs[name or "source"] = {"columns": types, **({"inferred": inferred} if inferred else {})}
+                inputs[input_key(name)] = {"columns": types, **({"inferred": inferred} if inferred else {})}
         return {key: value for key, value in {"inputs": inputs, "facts": self.facts}.items() if value}
 
 
@@ -181,7 +181,7 @@ class Recorded(Planner):
 
     def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
         table = remote_table(source)
-        recorded = self.lock.entry(definition.name).get("inputs", {}).get(name or "source", {})
+        recorded = self.lock.entry(definition.name).get("inputs", {}).get(input_key(name), {})
         schema = {column: parse_type(type_) for column, type_ in recorded.get("columns", {}).items()}
         if not infer:
             known = {column.strip().lower(): type_ for column, type_ in schema.items()}

@@ -30,9 +30,9 @@ def row_test(check: Check, rows: Relation, selected: str | None) -> Expr:
 def read_moment(text: str) -> datetime | None:
     try:
         moment = datetime.fromisoformat(text.strip())
-    except ValueError:
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
         return None
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def _compare(check: Comparison, rows: Relation, name: str) -> Expr:

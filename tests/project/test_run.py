@@ -8,9 +8,13 @@ import pytest
 from project_support import STAGES, built, write_project
 
 import sqlgen
+from sqlgen.project.stage import load_stage
+from sqlgen.project.views import compile_views
 
 ORDERS = {
-    "config/shop/orders.yaml": "id: {type: int, conversion_required: true}\nn: {type: int, default: 0}\nnote: {type: string}",
+    "config/shop/orders.yaml": (
+        "id: {type: int, conversion_required: true}\nn: {type: int, default: 0}\nnote: {type: string}"
+    ),
     "raw/shop/orders.csv": "id,n,note\n1,5,NA\n2,five,\n3,1.5,nan\n4,five,\n",
 }
 LARGE = {
@@ -170,6 +174,9 @@ def test_every_problem_is_reported_at_once_with_its_line(cli, tmp_path):
     [
         ({}, "run --view order", "Did you mean 'orders'"),
         ({}, "run --db sohp", "no database matches"),
+        ({"sqlgen.yaml": STAGES + "config: []"}, "run", "config"),
+        ({"sqlgen.yaml": STAGES + "config: [config, raw]"}, "run", "config"),
+        ({"sqlgen.lock": '{"format_version": 1, "stages": {"dev": []}}'}, "run", "not as sqlgen wrote it"),
         ({}, "run --stage prd", "Did you mean 'prod'"),
         ({}, "run --stage prod", "sqlgen deploy"),
         ({"config/shop/b.yaml": "x: {type: int}"}, "run", "raw/shop/b.*"),
@@ -182,14 +189,21 @@ def test_every_problem_is_reported_at_once_with_its_line(cli, tmp_path):
         ({"config/shop/orders.yaml": "id: {type: int, clean_actions: [coalesce: nn]}"}, "run", "no column 'nn'"),
         ({"config/shop/orders.yaml": "id: {type: int}\nn: {type: int, rename: ID}"}, "run", "two columns"),
         ({"config/shop/orders.yaml": "a: " + "[" * 99 + "]" * 99}, "run", "limit of 64 levels"),
-        ({"config/shop/orders.yaml": "a: &a0 [x]\n" + "".join(f"b{n}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9))}, "run", "aliases"),
+        ({"config/shop/orders.yaml": "a: &a0 [x]\n"
+          + "".join(f"b{n}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9))},
+         "run", "aliases"),
         ({"config/shop/orders.yaml": "id: {type: int, rename: 'a,b'}"}, "generate --stage prod", "no comma"),
         ({"config/shop/a-b.yaml": "id: {type: int}"}, "generate --stage prod", "cannot name"),
-        ({"config/shop/orders.yaml": "".join(f"c{n}: {{type: timestamp}}\n" for n in range(900))}, "generate --stage prod", "262,144"),
-        ({"sqlgen.yaml": "stages:\n  dev:\n    source: ${NO_SUCH_VARIABLE}/x.csv"}, "run", "sqlgen.yaml:3: the environment variable"),
+        ({"config/shop/orders.yaml": "".join(f"c{n}: {{type: timestamp}}\n" for n in range(900))},
+         "generate --stage prod", "262,144"),
+        ({"sqlgen.yaml": "stages:\n  dev:\n    source: ${NO_SUCH_VARIABLE}/x.csv"}, "run",
+         "sqlgen.yaml:3: the environment variable"),
         ({"macros/m.sql": "{% macro convert_to_int(field) %}\n{% if %}{% endmacro %}"}, "run", "macros/m.sql:2"),
-        ({"macros/m.sql": "{% macro to(field) %}{{ field.__class__.__mro__ }}{% endmacro %}", "config/shop/orders.yaml": "id: {type: int, clean_actions: to}"}, "run", "unsafe"),
-        ({"macros/m.sql": "{% macro to(field) %}soundex({{ field }}){% endmacro %}", "config/shop/orders.yaml": "id: {type: int, clean_actions: to}"}, "run", "in the macro to, macros/m.sql"),
+        ({"macros/m.sql": "{% macro to(field) %}{{ field.__class__.__mro__ }}{% endmacro %}",
+          "config/shop/orders.yaml": "id: {type: int, clean_actions: to}"}, "run", "unsafe"),
+        ({"macros/m.sql": "{% macro to(field) %}soundex({{ field }}){% endmacro %}",
+          "config/shop/orders.yaml": "id: {type: int, clean_actions: to}"}, "run",
+         "in the macro to, macros/m.sql"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
 )  # fmt: skip
@@ -282,3 +296,25 @@ def test_a_large_export_appears_only_if_the_checks_pass(tmp_path, settings):
     with pytest.raises(sqlgen.DataError, match=r"v\.yaml:1: .*'1,5'"):
         sqlgen.run(folder=tmp_path, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_second_data_set_may_be_named_source(cli, tmp_path):
+    parameters = {
+        "joinKeys": '[{"key": "id", "value": "code"}]',
+        "joinType": "INNER_JOIN",
+        "secondaryDatasetName": "source",
+    }
+    files = {
+        "sqlgen.yaml": STAGES + "views:\n  shop.sales: {with: {source: '{db}.codes'}}\n",
+        "config/shop/sales.recipe.json": json.dumps(
+            [{"Action": {"Operation": "JOIN", "Parameters": parameters}}]
+        ),
+        "raw/shop/sales.csv": "id\n1\n",
+    }
+    write_project(tmp_path, files)
+    (tmp_path / "build").mkdir()
+    with duckdb.connect(tmp_path / "build/dev.duckdb") as database:
+        database.execute("CREATE SCHEMA shop; CREATE TABLE shop.codes AS SELECT 1 AS code")
+    assert cli("run").code == 0
+    [view] = compile_views(load_stage("prod", tmp_path))
+    assert list(view.schema) == ["id", "code"]

@@ -169,10 +169,11 @@ def test_rules_that_do_not_fit_the_columns_are_all_named(duck):
         rule(":a > :b", "`age`", "old"),
         rule("AGG(:a, MAX) > :b", "`born`", 5),
         rule("> :a", 1, ColumnSelectors=[{"Regex": "ag"}]),
+        rule(":a > :b", "`born`", "0001-01-01T00:00:00+05:00"),
     ]
     with pytest.raises(SpecError) as caught:
         results(duck, rules)
-    wanted = ["Did you mean 'age'", "'old' is not a number", "not a date", "matches 'ag'"]
+    wanted = ["Did you mean 'age'", "'old' is not a number", "not a date", "matches 'ag'", "not a date"]
     for number, (problem, text) in enumerate(zip(caught.value.problems, wanted, strict=True), 1):
         assert f"rule {number}" in problem.where
         assert text in str(problem)
