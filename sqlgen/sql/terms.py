@@ -137,7 +137,7 @@ def coerce(term: Term, type_: Type) -> Term:
     if term.text_form is not None and type_ == VARCHAR:
         return constant(term.text_form)
     if term.is_constant and term.type.is_number and type_ == DOUBLE:
-        return constant(float(term.value))
+        return constant(None if term.value is None else float(term.value), DOUBLE)
     if term.is_constant and term.type == types.INTEGER and type_ == types.BIGINT:
         return replace(term, type=type_)
     widened = cast_plainly(term, type_)

@@ -1,5 +1,6 @@
 from datetime import date, datetime
 from decimal import Decimal
+from math import nan
 
 from recipe_support import Case, check, each, step
 
@@ -27,6 +28,12 @@ def sorting(given, expected, *keys):
 
 
 CASES = [
+    sorting({"x": [1.0, nan, None, 2.0]}, {"x": [None, 1.0, 2.0, nan]}, {"sourceColumn": "x"}),
+    sorting(
+        {"x": [1.0, nan, None, 2.0]},
+        {"x": [None, nan, 2.0, 1.0]},
+        {"sourceColumn": "x", "ordering": "DESCENDING", "nullsOrdering": "NULLS_TOP"},
+    ),
     cast("integer", NUMBERS, [123, 7, 1, -2, None, None, None, None, None, None]),
     cast("long", NUMBERS, [123, 7, 1, -2, None, None, None, None, None, 3000000000]),
     cast("double", NUMBERS, [123.0, 7.0, 1.5, -2.9, None, None, None, None, None, 3e9]),

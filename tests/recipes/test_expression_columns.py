@@ -219,3 +219,15 @@ def test_bad_definitions(duck):
 def test_the_manual_names_every_function():
     manual = (Path(__file__).parents[2] / "docs" / "recipe-expressions.md").read_text(encoding="utf-8")
     assert {*FUNCTIONS, *AGGREGATES} - set(re.findall(r"`(\w+)[`(]", manual.lower())) == set()
+
+
+def test_long_intervals_and_typed_nulls(engine):
+    expressions = {
+        "a": "x + INTERVAL 3456000000 MILLISECONDS",
+        "b": "x + INTERVAL 3155760000 SECONDS",
+        "c": "x - INTERVAL 999999999999 SECONDS",
+        "d": "round(1e0, cast(null as int))",
+    }
+    steps = [step("CUSTOM_EXPRESSION", expression=text, targetColumn=n) for n, text in expressions.items()]
+    got = run_steps(engine, steps, {"x": [datetime(1920, 1, 1)]})
+    assert [got[name] for name in "abcd"] == [[datetime(1920, 2, 10)], [datetime(2020, 1, 1)], [None], [None]]

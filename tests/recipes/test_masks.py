@@ -193,3 +193,9 @@ def test_the_real_date_mask(shared, engine):
     comparable = [(ours, theirs) for ours, theirs in pairs if theirs.endswith("##")]
     assert len(comparable) == 21
     assert all(ours == theirs for ours, theirs in comparable)
+
+
+def test_rows_are_shuffled_within_nested_groups(engine):
+    given = {"g": [[1, None], [1, None], [2]], "x": [5, 5, 7]}
+    shuffle = step("SHUFFLE_ROWS", sourceColumns=["x"], groupByColumns=["g"])
+    assert run_steps(engine, [shuffle], given) == given

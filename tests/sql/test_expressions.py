@@ -1,7 +1,7 @@
 """Each case is Athena SQL, an input and what Athena's documentation says it gives. Both engines must agree."""
 
 from collections import defaultdict
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal as D
 from math import inf, nan
 
@@ -294,3 +294,14 @@ def test_a_separator_may_be_a_column(engine):
     templates = ["array_join(ARRAY['a', NULL, '', 'b'], x)", "array_join(slice(ARRAY['a'], 2, 1), x)"]
     joined = given.select({f"c{n}": sql(template, x=given["x"]) for n, template in enumerate(templates)})
     assert rows_of(engine, joined) == [("aé-é-b", ""), ("ab", ""), (None, None)]
+
+
+def test_date_add_takes_more_than_an_integer(engine):
+    given = Relation.values({"n": BIGINT}, [[3_456_000_001], [-3_456_000_001], [None]])
+    start = T("2020-01-01")
+    units = ("millisecond", "second")
+    moved = given.select({u: sql("date_add(unit, n, x)", unit=u, n=given["n"], x=start) for u in units})
+    expected = [
+        tuple(start + timedelta(**{f"{unit}s": n}) for unit in units) for n in (3_456_000_001, -3_456_000_001)
+    ]
+    assert rows_of(engine, moved) == [*expected, (None, None)]

@@ -13,6 +13,19 @@ from ..parameters import read_number
 from ..step import Step
 from ..values import as_number, as_text, convert, in_common_type
 
+# More than 10,000 years, and too few to overflow.
+_MOST_UNITS = {
+    "year": 10**4,
+    "quarter": 10**5,
+    "month": 10**6,
+    "week": 10**6,
+    "day": 10**7,
+    "hour": 10**8,
+    "minute": 10**10,
+    "second": 10**12,
+    "millisecond": 10**15,
+}
+
 
 def comparable(step: Step, values: Sequence[Expr]) -> list[Expr]:
     """Text beside a number, a date or a boolean is read as one."""
@@ -74,14 +87,11 @@ def shift(moment: Expr, unit: str, amount: Expr) -> Expr:
     """NULL outside the years 1 to 9999, where the engines differ."""
     if moment.type == DATE and unit.lower() in ("hour", "minute", "second", "millisecond"):
         moment = convert(moment, TIMESTAMP)
-    most = {"year": 10**4, "quarter": 10**5, "month": 10**6, "week": 10**6, "day": 10**7}.get(
-        unit.lower(), 2**31
-    )
     moved = sql(
         "date_add(unit, IF(n BETWEEN -most AND most, n), x)",
         unit=unit,
         n=convert(amount, BIGINT),
-        most=most,
+        most=_MOST_UNITS.get(unit.lower(), 0),
         x=moment,
     )
     return sql("IF(year(x) BETWEEN 1 AND 9999, x)", x=moved)

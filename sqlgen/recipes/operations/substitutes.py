@@ -7,9 +7,11 @@ from ...sql.expression import Expr, sql
 from ...sql.relation import Relation, SortKey
 from ...sql.types import DATE
 from ..definition import Category
-from ..parameters import COLUMNS, NUMBER, Parameter, read_list
+from ..parameters import COLUMNS, NUMBER, Parameter
 from ..randomness import between, uniform
 from ..step import Step
+from ..summaries import as_key
+from .grouping import ANY_COLUMNS
 
 operation = Category("pii")
 
@@ -27,9 +29,6 @@ def _read_moment(text: str, _: Relation) -> date:
 
 
 _MOMENT = Parameter("date or timestamp", _read_moment)
-_GROUPS = Parameter(
-    "list of columns", lambda text, rows: [rows.name_of(str(name)) for name in read_list(text)]
-)
 
 
 @operation(
@@ -74,13 +73,13 @@ def random_dates(step: Step) -> Relation:
     "Deals each column's values out again among the rows, each column by itself, and within the groups of "
     "`groupByColumns`. With conditions, only the matching rows take part.",
     sourceColumns=COLUMNS,
-    groupByColumns=_GROUPS.optional(()),
+    groupByColumns=ANY_COLUMNS.optional(()),
 )
 def shuffle_rows(step: Step) -> Relation:
     rows = step.rows
     if both := set(step["sourceColumns"]) & set(step["groupByColumns"]):
         raise SpecError(f"{min(both)!r} is in groupByColumns too, so shuffling would leave it as it is")
-    groups = [rows[name] for name in step["groupByColumns"]]
+    groups = [as_key(rows[name]) for name in step["groupByColumns"]]
     if (test := step.condition()) is not None:
         groups.append(sql("coalesce(test, FALSE)", test=test))
 

@@ -11,6 +11,7 @@ from .registry import Call, define, refuse, rule
 
 _DATE_UNITS = ("day", "week", "month", "quarter", "year")
 _UNITS = ("millisecond", "second", "minute", "hour", *_DATE_UNITS)
+_PER_DAY = {"millisecond": 86_400_000, "second": 86_400, "minute": 1_440}
 
 # Athena's date_format and date_parse take MySQL's codes; these are their strftime twins.
 MYSQL_CODES = {
@@ -89,7 +90,12 @@ def date_add(call: Call) -> Term:
     if unit in ("millisecond", "second"):  # DuckDB's own take a double
         interval = f"to_microseconds(CAST({{1}} AS BIGINT) * {10**3 if unit == 'millisecond' else 10**6})"
     local = f"CAST({{0:p}} + {interval} AS {moment.type.sql('duckdb')})"
-    return spell(moment.type, f"date_add('{unit}', {{1}}, {{0}})", local, moment, amount)
+    athena = f"date_add('{unit}', {{1}}, {{0}})"
+    fits = abs(amount.value or 0) < 2**31 if amount.is_constant else amount.type != BIGINT
+    if unit in _PER_DAY and not fits:  # Trino 434 overflows past an integer, which is 25 days of milliseconds
+        size = _PER_DAY[unit]
+        athena = f"date_add('{unit}', {{1:p}} % {size}, date_add('day', {{1:p}} / {size}, {{0}}))"
+    return spell(moment.type, athena, local, moment, amount)
 
 
 @rule("date_diff", "text, temporal, temporal")

@@ -64,7 +64,8 @@ def round_to(call: Call) -> Term:
         scale = constant(10.0 ** abs(places.value)) if known else call.expand("power(10, p)", p=places)
         up, down = "/*" if known and places.value < 0 else "*/"
         scaled = f"{{0:p}} {up} {{1}}"
-        formula = f"CASE WHEN abs({scaled}) < 4e15 THEN round({scaled}) {down} {{1}} ELSE {{0}} END"
+        rest = "ELSE" if known else "WHEN {1:p} IS NOT NULL THEN"
+        formula = f"CASE WHEN abs({scaled}) < 4e15 THEN round({scaled}) {down} {{1}} {rest} {{0}} END"
         rounded = spell(DOUBLE, formula, None, coerce(number, DOUBLE), scale)
         return rounded if number.type == DOUBLE else cast_plainly(rounded, number.type)
     call.constant(1, "number of places")
