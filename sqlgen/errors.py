@@ -71,11 +71,15 @@ class Problems:
             raise SpecError(dict.fromkeys(self.found))
 
 
-def suggest(word: str, choices: Iterable[str], plural: str = "choices", most: int = 30) -> str:
-    """A hint for an unknown word: the nearest choice, and what there is to choose from."""
+def guess(word: str, choices: Iterable[str]) -> str:
+    """The start of a hint: a question about the nearest choice, if one is near."""
     by_folded = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(word.casefold(), by_folded, n=1)
-    names = list(by_folded.values())
+    return f"Did you mean {by_folded[nearest[0]]!r}? " if nearest else ""
+
+
+def suggest(word: str, choices: Iterable[str], plural: str = "choices", most: int = 30) -> str:
+    """A hint for an unknown word: the nearest choice, and what there is to choose from."""
+    names = list({choice.casefold(): choice for choice in choices}.values())
     listing = ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-    guess = f"Did you mean {by_folded[nearest[0]]!r}? " if nearest else ""
-    return guess + (f"The {plural} are: {listing}." if names else f"There are no {plural}.")
+    return guess(word, names) + (f"The {plural} are: {listing}." if names else f"There are no {plural}.")

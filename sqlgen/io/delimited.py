@@ -12,6 +12,7 @@ from ..engines.duckdb import DuckDB
 from ..errors import DataError
 from ..names import claim_name
 from ..sql.quoting import quote_name, quote_text
+from ..wording import counted
 from .column_types import column_names
 from .csv_layout import Layout, find_layout
 from .csv_rows import Dialect, Quoting, Row, StrayQuoteError, open_text, read_rows, row_too_long
@@ -45,9 +46,9 @@ def scan_delimited(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tu
     if layout.titles:
         title = layout.dialect.delimiter.join(layout.titles[0].cells[: layout.titles[0].extent])
         log.info(
-            "%s: skipped %d line(s) above the table, from %.60r (see --skip-rows)",
+            "%s: skipped %s above the table, from %.60r (see --skip-rows)",
             file.name,
-            layout.skip,
+            counted(layout.skip, "line"),
             title,
         )
     if not layout.has_header and options.header is None:
@@ -208,7 +209,7 @@ def _data_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
             raise _ragged(file, layout, row)
         yield row
     if blank:
-        log.info("%s: skipped %d row(s) with no value in any cell", file.name, blank)
+        log.info("%s: skipped %s with no value in any cell", file.name, counted(blank, "row"))
 
 
 def _ragged(file: SourceFile, layout: Layout, row: Row) -> DataError:
@@ -221,7 +222,7 @@ def _ragged(file: SourceFile, layout: Layout, row: Row) -> DataError:
         else "Complete or remove the row; if it is the last, the file may be cut off or end in a footer."
     )
     return DataError(
-        f"this row has {count} cell{'' if count == 1 else 's'} and {model} (line {layout.skip + 1})"
+        f"this row has {counted(count, 'cell')} and {model} (line {layout.skip + 1})"
         f" has {expected}: {delimiter.join(row.cells)[:80]!r}",
         where=f"{file.name}:{row.line}",
         hint=f"{cause} If the layout was misjudged, give --delimiter or --skip-rows.",

@@ -16,6 +16,7 @@ from urllib.parse import unquote
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError, located, suggest
+from ..wording import counted
 from .atomic import Location
 from .formats import FORMATS, Format, format_by_content, split_ending
 from .s3 import S3, is_s3, split_url
@@ -155,9 +156,8 @@ def _data_files(source: str, root: str, names: list[str]) -> list[str]:
     if not data:
         raise SpecError("no data file is found there", where=source, hint="Check the path.")
     if others := sorted(set(visible).difference(data)):
-        log.warning(
-            "%s: left out %d file(s) without a data ending, such as %s", source, len(others), others[0]
-        )
+        left_out = counted(len(others), "file")
+        log.warning("%s: left out %s without a data ending, such as %s", source, left_out, others[0])
     return data
 
 

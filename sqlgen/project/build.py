@@ -9,6 +9,7 @@ from pathlib import Path
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, Problem, SpecError, located
 from ..specs.checks import find_misfits, rejected_rows
+from ..wording import counted
 from .checks import ViewReport, evaluate_all, null_columns, type_differences
 from .companions import Companions, load_companions
 from .database import Catalog, rebuilt
@@ -129,4 +130,4 @@ class _Build:
                 count = self.exports.write(
                     rejected_rows(view.cleaning, report.misfits).sql_for(self.engine), path
                 )
-                report.notes.append(f"{count:,} rejected row{'s' * (count != 1)} in {path}")
+                report.notes.append(f"{counted(count, 'rejected row')} in {path}")

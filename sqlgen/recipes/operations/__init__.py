@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
-from ...errors import SpecError, suggest
+from ...errors import SpecError, guess
 from ..definition import OPERATIONS, Operation
 
 CONSOLE_ONLY = ("GET_ACTION_RESULT", "GET_STEP_DATAFRAME")
@@ -50,7 +50,7 @@ def find_operation(written: str) -> Operation:
             hint="Remove the step. `sqlgen recipe preview --step N` shows the rows at a step.",
         )
     meant = next((f"Did you mean {real!r}? " for names, real in _MEANT.items() if name in names.split()), "")
-    nearest = meant or suggest(name, operations).partition("The choices")[0]
+    nearest = meant or guess(name, operations)
     raise SpecError(
         f"there is no operation {written!r}", hint=f"{nearest}`sqlgen recipe actions` lists them."
     )

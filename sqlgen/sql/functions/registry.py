@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from ...errors import SpecError, suggest
+from ...errors import SpecError, guess
 from .. import types
 from ..terms import Term, coerce, joined, require_constant, spell
 from ..types import UNKNOWN, Type
@@ -120,10 +120,9 @@ def lookup(name: str) -> Function:
     if name in FUNCTIONS:
         return FUNCTIONS[name]
     public = sorted(known for known in FUNCTIONS if not known.startswith("_"))
-    nearest = suggest(name, public).partition("The choices")[0]
     raise SpecError(
         f"{name}() is not among the functions known to give the same result on Athena and in DuckDB",
-        hint=_INSTEAD.get(name, f"{nearest}They are listed in docs/macros.md."),
+        hint=_INSTEAD.get(name, f"{guess(name, public)}They are listed in docs/macros.md."),
     )
 
 
