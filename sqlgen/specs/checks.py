@@ -82,7 +82,8 @@ def find_misfits(
     totals = rows.group_by({"place": place} if place else {}, {f"n{n}": x for n, x in enumerate(figures)})
     count, found = 0, {}
     for row in engine.query(totals.sql_for(engine, ordered=False)).rows:
-        number, count, *values = row if place else (1, *row)
+        number = row[0] if place else 1
+        count, *values = row[1:] if place else row
         for index, group in enumerate(groups):
             wrong, comma, *examples = values[4 * index : 4 * index + 4]
             if wrong and number <= len(group) and group[0].type != VARCHAR:
