@@ -1,13 +1,14 @@
 """One piece of matching from start to end, as the commands, the API and projects share it."""
 
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from sqlgen.engines.base import Engine
 from sqlgen.engines.duckdb import DuckDB
 from sqlgen.errors import SpecError, SqlgenError
-from sqlgen.io.atomic import Location
+from sqlgen.io.atomic import Location, refuse_overwriting
 from sqlgen.io.dataset import Dataset
 from sqlgen.io.formats import split_ending
 from sqlgen.io.options import GUESS, ReadOptions
@@ -90,6 +91,20 @@ class Session:
             matcher.adopt(Matcher(self.local, self.engine, sample, teaching, self.model, profile).model)
         return matcher
 
+    def check_output(self, out: Location | None, *inputs: Location, partition_by: Sequence[str] = ()) -> None:
+        """Refuse a wrong destination before the work starts."""
+        from sqlgen.io.writer import check_destination
+
+        if out is None or out == "-":
+            return
+        if self.stage:
+            from sqlgen.stages.landing import check_landing
+
+            refuse_overwriting(out, self.files)
+            check_landing(self.stage, out, partition_by)
+        else:
+            check_destination(out, partition_by=partition_by, inputs=[*inputs, *self.files])
+
     def relation(self, select: str) -> "Relation":
         """One of this session's SELECTs, for landing in the stage."""
         from sqlgen.sql.relation import Relation
@@ -112,7 +127,7 @@ class Session:
             past = Table(target.sql, schema, str(target), key=matcher.table.key)
             check_keys(self.space, past)
             earlier = earlier_groups(self.space, past)
-        self.space.replace_table(target, self._finish(matcher, matcher.groups(earlier), keep))
+        self.space.store(target, self._finish(matcher, matcher.groups(earlier), keep))
 
     def train(self, source: Source) -> Model:
         if isinstance(self.model, Model):
@@ -188,6 +203,24 @@ class Session:
             )
             return self.matcher(matcher.data)
         return matcher
+
+
+@contextmanager
+def open_session(
+    options: MatchOptions,
+    model: ModelSource,
+    reading: ReadOptions,
+    stage: str | None,
+    memory_limit: str | None,
+    outputs: Sequence[Location | None] = (),
+) -> Iterator[Session]:
+    with ExitStack() as cleanup:
+        engine = None
+        if stage:
+            from sqlgen.stages.tables import open_stage
+
+            engine = cleanup.enter_context(open_stage(stage, reading, outputs=outputs)).engine
+        yield cleanup.enter_context(Session(options, model, reading, stage=engine, memory_limit=memory_limit))
 
 
 def _check_keep(keep: str) -> None:

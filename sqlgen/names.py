@@ -1,6 +1,6 @@
 """Finding and making column names."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from .errors import SpecError, suggest
 
@@ -22,6 +22,11 @@ def find_column(name: str, columns: Collection[str]) -> str:
     if alike:
         raise SpecError(f"{name!r} could mean {' or '.join(map(repr, alike))}", hint="Spell it exactly.")
     raise NoSuchColumn(name, columns)
+
+
+def as_names(given: str | Sequence[str]) -> Sequence[str]:
+    """To Python, one name is a sequence of letters."""
+    return [given] if isinstance(given, str) else given
 
 
 def claim_name(wanted: str, taken: set[str]) -> str:

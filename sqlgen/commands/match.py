@@ -2,8 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -67,37 +66,15 @@ Keep = Annotated[
 ]
 
 
-@contextmanager
-def _session(arguments: dict[str, Any], model: str | None) -> Iterator["Session"]:
+def _session(arguments: dict[str, Any], model: str | None) -> "AbstractContextManager[Session]":
     """`arguments` are a command's own, of which the matching options go by the names of MatchOptions."""
     from sqlgen.matching.options import MatchOptions
-    from sqlgen.matching.session import Session
+    from sqlgen.matching.session import open_session
 
     names = MatchOptions.__dataclass_fields__
     options = MatchOptions(**{name: arguments[name] for name in names if arguments.get(name) is not None})
-    reading, stage = arguments["reading"], None
-    with ExitStack() as cleanup:
-        if name := arguments.get("stage"):
-            from ..stages.landing import names_table
-            from ..stages.tables import open_stage
-
-            writable = any(names_table(arguments.get(out)) for out in ("out", "merges"))
-            stage = cleanup.enter_context(open_stage(name, reading.options, writable=writable)).engine
-        yield cleanup.enter_context(
-            Session(options, model, reading.options, stage=stage, memory_limit=reading.memory_limit)
-        )
-
-
-def _check(session: "Session", out: str | None, *inputs: str, partition_by: list[str] | None = None) -> None:
-    """Refuse a wrong destination before the work starts."""
-    from ..io.writer import check_destination
-
-    if session.stage:
-        from ..stages.landing import check_landing
-
-        check_landing(session.stage, out, partition_by or ())
-    elif out not in (None, "-"):
-        check_destination(str(out), partition_by=partition_by or (), inputs=[*inputs, *session.files])
+    reading, outputs = arguments["reading"], [arguments.get(name) for name in ("out", "merges", "save_model")]
+    return open_session(options, model, reading.options, arguments["stage"], reading.memory_limit, outputs)
 
 
 def _emit(session: "Session", select: str, out: str | None, partition_by: list[str] | None = None) -> None:
@@ -137,7 +114,7 @@ def run(
     Example: sqlgen match run customers.csv --key id -o matched.csv
     """
     with _session(locals(), model) as session:
-        _check(session, out, source, partition_by=partition_by)
+        session.check_output(out, source, partition_by=partition_by or ())
         select, trained = session.run(source, keep)
         if save_model:
             emit_text(
@@ -201,8 +178,8 @@ def incremental(
     Example: sqlgen match incremental matched.csv today.csv --model model.json -o matched-2.csv
     """
     with _session(locals(), model) as session:
-        _check(session, out, existing, new, partition_by=partition_by)
-        _check(session, merges, existing, new, *filter(None, [out]))
+        session.check_output(out, existing, new, partition_by=partition_by or ())
+        session.check_output(merges, existing, new, *filter(None, [out]))
         select, merged = session.incremental(existing, new, keep)
         if merges:
             _emit(session, merged, merges)
@@ -230,7 +207,7 @@ def labelling_sets(
     Example: sqlgen match labels customers.csv --key id --sets 20 -o labels.xlsx
     """
     with _session(locals(), model) as session:
-        _check(session, out, source)
+        session.check_output(out, source)
         _emit(session, session.labelling_sets(source, sets, None if out == "-" else out, as_csv=True), out)
 
 

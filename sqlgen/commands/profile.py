@@ -77,6 +77,11 @@ def profile(
     outputs = dict.fromkeys(out or ["-"], "") if show_sql else _outputs(out or [], format_, bool(rules))
     for destination in outputs.keys() - {"-"}:
         refuse_overwriting(destination, [*specs, *(path for path in inputs if not Path(path).is_dir())])
+    if stage:
+        from ..project.protection import refuse_replacing_sources
+        from ..project.stage import load_stage
+
+        refuse_replacing_sources(load_stage(stage), outputs)
     shared: dict[str, Any] = {
         "rules": rules,
         "stage": stage,

@@ -122,13 +122,17 @@ def query(
     """
     from ..stages.querying import answer
 
+    if out:
+        from ..project.protection import refuse_replacing_sources
+        from ..project.stage import load_stage
+
+        refuse_replacing_sources(load_stage(stage), [out])
     with answer(sql, stage, aws_profile=profile) as found:
         emit(
             found.engine,
             found.select_sql,
             out,
             partition_by=partition_by,
-            inputs=found.files,
             aws_profile=profile,
         )
 

@@ -193,7 +193,9 @@ def preview(
     from ..recipes.preview import preview_steps
 
     loaded = api.load(recipe, name=name, version=version).up_to(step)
-    with api.open_job(loaded, source, **_settings(reading, others, seed, stage)) as job:
+    with api.open_job(
+        loaded, source, out=None if out == "-" else out, **_settings(reading, others, seed, stage)
+    ) as job:
         effects, select = preview_steps(job, rows, sample)
         if sys.stdout.isatty():
             emit_text("".join(f"{_describe(effect)}\n" for effect in effects) + "\n", None)

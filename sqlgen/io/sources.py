@@ -50,7 +50,7 @@ def find_files(engine: DuckDB, sources: Sequence[Location], aws_profile: str | N
             paths = {name: engine.scratch_file() for name in _data_files(source, root, names)}
             s3.download(paths)
         else:
-            root, names = _list_local(source)
+            root, names = list_local(source)
             paths = {name: Path(name).absolute() for name in _data_files(source, root, names)}
         files += [_open(engine, name, path, root) for name, path in paths.items()]
     if not files:
@@ -75,7 +75,7 @@ def reading(name: str) -> Iterator[None]:
             raise DataError(f"cannot read the file: {error.strerror or error}") from None
 
 
-def _list_local(source: str) -> tuple[str, list[str]]:
+def list_local(source: str) -> tuple[str, list[str]]:
     """The folder below which names count as partitions, and the files found."""
     if "://" in source:
         raise SpecError(

@@ -8,7 +8,7 @@ from duckdb.sqltypes import DuckDBPyType
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError
-from ..names import find_column
+from ..names import as_names, find_column
 from ..sql.quoting import quote_name, quote_text
 from ..sql.types import REAL, VARBINARY
 from .atomic import Location, refuse_overwriting, staged_file, staged_folder
@@ -65,7 +65,7 @@ def write(
     """Write a query's rows, in order, in the format that the ending names. Gives their number."""
     ending, compression = check_destination(destination, partition_by=partition_by)
     columns = engine.column_types(f"({select_sql}\n)")
-    keys = list(dict.fromkeys(find_column(name, columns) for name in partition_by))
+    keys = list(dict.fromkeys(find_column(name, columns) for name in as_names(partition_by)))
     if len(keys) == len(columns):
         raise SpecError("every column is a partition, which leaves none for the files", hint="Name fewer.")
     items = ", ".join(

@@ -17,6 +17,7 @@ from .definitions import Definitions
 from .exports import Exports, place
 from .live import Local
 from .lock import Lock
+from .protection import refuse_feeding_sources
 from .stage import load_stage
 from .views import View, plan_all
 
@@ -43,6 +44,7 @@ def run(
             f"the stage {stage} runs on {loaded.engine}", hint=f"Use `sqlgen deploy --stage {stage}`."
         )
     definitions, lock = Definitions(loaded), Lock(loaded)
+    refuse_feeding_sources(loaded, [out, rejects])
     wanted = definitions.select(db, view)
     companions = {
         found.name: load_companions(found, definitions.problems) for found in definitions.in_order(wanted)

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..documents import load_yaml, read_text
 from ..engines.duckdb import DuckDB
 from ..errors import Problems, SpecError
-from ..io.atomic import write_file
+from ..io.atomic import Location, write_file
 from ..io.formats import FORMATS, split_ending
 from ..io.options import GUESS, READ_OPTION_KEYS, ReadOptions
 from ..names import claim_name
@@ -38,7 +38,7 @@ _SAMPLE = (
 
 
 def init(
-    data: Sequence[str | os.PathLike[str]] = (),
+    data: Location | Sequence[Location] = (),
     *,
     folder: str | os.PathLike[str] = ".",
     db: str = "clean",
@@ -52,7 +52,7 @@ def init(
     if project.exists() and not data:
         raise SpecError(f"there is a {PROJECT_FILE} here already", hint="Name data to add views for it.")
     files: dict[Path, str] = {}
-    sources = [os.fspath(source) for source in data]
+    sources = [os.fspath(source) for source in ([data] if isinstance(data, str | os.PathLike) else data)]
     if not sources and not (sample := root / "raw" / db / "sample.csv").exists():
         write_file(sample, _SAMPLE)
     taken: set[str] = set()

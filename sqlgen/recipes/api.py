@@ -254,10 +254,9 @@ def _job(
         engine = stack.enter_context(DuckDB(memory_limit=settings.get("memory_limit")))
         job = Job(engine, recipe, sources, settings.get("options", GUESS), settings.get("seed"))
         if stage := settings.get("stage"):
-            from ..stages.landing import names_table
             from ..stages.tables import open_stage
 
-            job.stage = stack.enter_context(open_stage(stage, job.options, writable=names_table(out)))
+            job.stage = stack.enter_context(open_stage(stage, job.options, outputs=[out]))
         yield job
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..errors import SpecError
-from ..names import claim_name, find_column
+from ..names import as_names, claim_name, find_column
 from .expression import Expr, Label, column, literal, render, sql
 from .layout import render_query
 from .plan import PerEngine, Position, Query, SortKey, Source, Total, Window, athena_lacks
@@ -140,7 +140,7 @@ class Relation:
     def sort_by_names(self, names: Sequence[str]) -> "Relation":
         """Each is a column's name, and may end in ` DESC`."""
         keys = []
-        for text in names:
+        for text in as_names(names):
             name, _, way = text.rpartition(" ")
             is_plain = text in self.columns or way.upper() not in ("ASC", "DESC")
             keys.append(SortKey(self[text]) if is_plain else SortKey(self[name], way.upper() == "DESC"))

@@ -11,6 +11,7 @@ from ..errors import DataError, SpecError
 from ..io.atomic import Location
 from ..io.formats import FORMATS, split_ending
 from ..io.writer import check_destination, write
+from ..names import as_names
 from ..sql.athena_rules import check_table_name, storable
 from ..sql.quoting import TableName, quote_name
 from ..sql.relation import Relation
@@ -59,7 +60,7 @@ def land(
         table, select = TableName.parse(str(out)), rows.sql_for(engine)
         engine.query(f"CREATE SCHEMA IF NOT EXISTS {quote_name(table.database)}")
         return int(engine.query(f"CREATE TABLE {table.sql} AS {select}").rows[0][0])
-    keys = {rows.name_of(name): rows[name] for name in partition_by}
+    keys = {rows.name_of(name): rows[name] for name in as_names(partition_by)}
     select = storable(rows.drop(keys).with_columns(keys)).sql("athena", ordered=False)
     partitions = [name.lower() for name in keys]
     if not names_table(out):

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 class Answer(NamedTuple):
     engine: DuckDB
     select_sql: str
-    files: list[str]  # that an output must not replace
 
 
 def query(
@@ -44,7 +43,7 @@ def answer(
         with connect_remote(loaded, aws_profile) as remote:
             result = remote.query(_only_query(sql))
         with DuckDB() as engine:
-            yield Answer(engine, f"FROM {load_result(engine, result)}", [])
+            yield Answer(engine, f"FROM {load_result(engine, result)}")
         return
     with open_built(loaded.database) as engine:
         text = sql.encode()
@@ -58,13 +57,7 @@ def answer(
             engine.column_types(f"({select})")
         except DataError as error:
             raise SpecError(error.problems) from None
-        yield Answer(engine, select, _files_read(engine))
-
-
-def _files_read(engine: DuckDB) -> list[str]:
-    """The views hold their sources' absolute paths."""
-    paths = r"SELECT unnest(regexp_extract_all(sql, '''((?:/|[A-Z]:)(?:[^'']|'''')+)''', 1)) FROM duckdb_views() WHERE NOT internal"
-    return [path.replace("''", "'") for (path,) in engine.query(paths).rows if len(path) < 4096]
+        yield Answer(engine, select)
 
 
 def _only_query(sql: str) -> str:

@@ -9,15 +9,18 @@ from dataclasses import dataclass, field
 from ..engines.base import Engine
 from ..engines.remote import RemoteEngine
 from ..errors import SpecError
+from ..io.atomic import Location
 from ..io.casts import apply_types
 from ..io.inference import infer
 from ..io.options import GUESS, ReadOptions
 from ..io.text_types import TextType
+from ..project.protection import refuse_replacing_sources
 from ..project.stage import load_stage
 from ..project.views import remote_table
 from ..sql.quoting import TableName
 from ..sql.relation import Relation
 from .connection import connect
+from .landing import names_table
 
 log = logging.getLogger("sqlgen")
 
@@ -48,10 +51,18 @@ class StageTables:
 
 @contextmanager
 def open_stage(
-    stage: str, options: ReadOptions = GUESS, *, folder: str | os.PathLike[str] = ".", writable: bool = False
+    stage: str,
+    options: ReadOptions = GUESS,
+    *,
+    folder: str | os.PathLike[str] = ".",
+    outputs: Sequence[Location | None] = (),
+    writable: bool = False,
 ) -> Iterator[StageTables]:
+    """`outputs` are the files and tables that the work will write."""
+    loaded, writable = load_stage(stage, folder), writable or any(map(names_table, outputs))
+    refuse_replacing_sources(loaded, outputs)
     with (
-        connect(load_stage(stage, folder), options.aws_profile, writable=writable) as engine,
+        connect(loaded, options.aws_profile, writable=writable) as engine,
         report_usage(engine),
     ):
         yield StageTables(engine, options)

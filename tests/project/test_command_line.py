@@ -2,8 +2,11 @@ import os
 import subprocess
 import sys
 
+import pyarrow
 import pytest
 from project_support import write_project
+
+import sqlgen
 
 FILES = {"config/shop/orders.yaml": "total: {type: int}", "raw/shop/orders.csv": "id,total\n1,5 €\n"}
 
@@ -54,3 +57,38 @@ def test_a_cell_that_the_locale_cannot_show_is_spelled_out(tmp_path):
     env = os.environ | {"PYTHONIOENCODING": "ascii"}
     shown = subprocess.check_output([sys.executable, "-m", "sqlgen", "run", "-v"], cwd=tmp_path, env=env)
     assert rb"such as '5 \u20ac'" in shown
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ["recipe", "run", "none.json", "shop.orders"],
+        ["recipe", "preview", "none.json", "shop.orders"],
+        ["match", "run", "shop.orders", "--key", "total"],
+        ["match", "train", "shop.orders", "--key", "total"],
+        ["profile", "shop.orders"],
+        ["query", "FROM shop.orders"],
+    ],
+)
+def test_work_on_a_view_never_replaces_the_file_that_it_reads(cli, tmp_path, call):
+    source = "raw/shop/orders.json"
+    write_project(tmp_path, {"config/shop/orders.yaml": "total: {type: int}", "none.json": "[]"})
+    write_project(tmp_path, {source: '[{"total": 1}]'})
+    assert cli("run").code == 0
+    assert "would replace the input" in cli(*call, "--stage", "dev", "-o", source).err
+    assert (tmp_path / source).read_text() == '[{"total": 1}]'
+
+
+def test_run_writes_nothing_that_it_would_next_read_as_rows(cli, tmp_path):
+    write_project(tmp_path, {"data/1.csv": "a\n1\n"})
+    (tmp_path / "sqlgen.yaml").unlink()
+    assert cli("init", "data").code == 0
+    assert "inside the source" in cli("run", "--out", "data/clean", "--format", "csv").err
+    assert cli("run", "--out", "data-clean").code == 0
+
+
+def test_python_takes_one_name_in_place_of_a_list(tmp_path):
+    table = pyarrow.table({"city": ["b", "a"], "n": [1, 2]})
+    assert sqlgen.recipe.run([], table, order_by="city")["n"].to_pylist() == [2, 1]
+    sqlgen.convert(table, tmp_path / "out", partition_by="city")
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["city=a", "city=b"]
