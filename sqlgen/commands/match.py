@@ -2,7 +2,8 @@
 
 import json
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -66,7 +67,8 @@ Keep = Annotated[
 ]
 
 
-def _session(arguments: dict[str, Any], model: str | None) -> "AbstractContextManager[Session]":
+@contextmanager
+def _session(arguments: dict[str, Any], model: str | None) -> Iterator["Session"]:
     """`arguments` are a command's own, of which the matching options go by the names of MatchOptions."""
     from sqlgen.matching.options import MatchOptions
     from sqlgen.matching.session import open_session
@@ -74,7 +76,9 @@ def _session(arguments: dict[str, Any], model: str | None) -> "AbstractContextMa
     names = MatchOptions.__dataclass_fields__
     options = MatchOptions(**{name: arguments[name] for name in names if arguments.get(name) is not None})
     reading, outputs = arguments["reading"], [arguments.get(name) for name in ("out", "merges", "save_model")]
-    return open_session(options, model, reading.options, arguments["stage"], reading.memory_limit, outputs)
+    stage = arguments["stage"]
+    with open_session(options, model, reading.options, stage, reading.memory_limit, outputs) as session:
+        yield session
 
 
 def _emit(session: "Session", select: str, out: str | None, partition_by: list[str] | None = None) -> None:

@@ -160,6 +160,12 @@ class DuckDB(Engine):
                 self._python_failures.clear()
                 raise ours from None
             message = re.sub(r"(?s)\n\nLINE \d+:.*", "", str(error)).removeprefix("Invalid Input Error: ")
+            if row := re.match(r"(?s)CSV Error on Line: (\d+)\n.*\n  file = ([^\n]+)", message):
+                raise DataError(  # the rest is advice on options that are not ours
+                    "this row does not fit the layout that the file was opened with",
+                    where=f"{row[2]}:{row[1]}",
+                    hint="If the file has changed since its view was built, `sqlgen run` reads it afresh.",
+                ) from error
             raise DataError(message.strip()) from error
 
     def close(self) -> None:

@@ -5,6 +5,7 @@ import time
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 from trino import auth as authentication
@@ -70,7 +71,7 @@ class Trino(RemoteEngine):
         if auth and parts.scheme != "https":
             raise SpecError(f"a login would travel unencrypted to {url}", hint="Use an https:// url.")
         self.url = url.rstrip("/")
-        self._settings = {"user": user, "auth": auth, "verify": ca_bundle or True}
+        self._settings: dict[str, Any] = {"user": user, "auth": auth, "verify": ca_bundle or True}
         self._connections: dict[int, dbapi.Connection] = {}
 
     def query(self, sql: str) -> Result:

@@ -82,5 +82,6 @@ def _value(key: str, node: "Node") -> str | int | bool:
     return int(text)
 
 
-READ_OPTION_KEYS = tuple(field.name for field in fields(ReadOptions))
+# Those of sqlgen.yaml. The profile is the choice of whoever runs it.
+READ_OPTION_KEYS = tuple(field.name for field in fields(ReadOptions) if field.name != "aws_profile")
 GUESS = ReadOptions()

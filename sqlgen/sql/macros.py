@@ -256,7 +256,10 @@ class MacroLibrary:
             raise SpecError(f"{error.message}", where=f"{error.filename}:{error.lineno}") from None
         except (TemplateError, TypeError, ValueError, LookupError, ArithmeticError, RecursionError) as error:
             frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename.endswith(".sql")]
-            place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames and name in self.own else ""
+            place = ""
+            if frames and name in self.own:  # a frame has the line of the compiled template
+                file, line = frames[-1].filename, frames[-1].lineno or 0
+                place = f" ({file}:{self._environment.get_template(file).get_corresponding_lineno(line)})"
             raise SpecError(f"the macro {name} failed: {error}{place}") from None
 
 

@@ -92,3 +92,20 @@ def test_python_takes_one_name_in_place_of_a_list(tmp_path):
     assert sqlgen.recipe.run([], table, order_by="city")["n"].to_pylist() == [2, 1]
     sqlgen.convert(table, tmp_path / "out", partition_by="city")
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["city=a", "city=b"]
+
+
+def test_a_fault_in_a_macro_has_its_line(cli, tmp_path):
+    macro = "{% macro loud(field) %}\nupper({{ feld }})\n{% endmacro %}"
+    spec = "total: {type: string, clean_actions: [loud]}"
+    write_project(tmp_path, FILES | {"macros/loud.sql": macro, "config/shop/orders.yaml": spec})
+    assert "'feld' is undefined (macros/loud.sql:2)" in cli("run").err
+
+
+def test_a_file_that_changed_under_its_view_is_named(cli, tmp_path):
+    write_project(tmp_path, FILES)
+    cli("run")
+    write_project(tmp_path, {"raw/shop/orders.csv": "id,total,note\n1,5,new\n"})
+    error = cli("query", "FROM shop.orders").err
+    assert ("orders.csv:2: " in error, "`sqlgen run`" in error, len(error.splitlines())) == (True, True, 2), (
+        error
+    )
