@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sqlgen.engines.remote import RemoteEngine
-from sqlgen.errors import DataError, SpecError
+from sqlgen.errors import SpecError
 from sqlgen.io.dataset import Dataset
 from sqlgen.sql.athena_rules import storable
 from sqlgen.sql.quoting import TableName
@@ -12,7 +12,6 @@ from sqlgen.stages.landing import load_result
 
 from . import expressions as x
 from .matcher import Matcher
-from .results import result_columns
 from .table import Input, listed, local_input
 from .workspace import Local, Workspace
 
@@ -48,22 +47,14 @@ class Remote(Workspace):
     def count(self, table: str) -> int:
         return self._counts[table] if table in self._counts else super().count(table)
 
-    def replace_table(self, target: TableName, select: str) -> None:
-        """The new rows are stored before the old go, as Athena cannot swap tables."""
-        found = self.engine.entry(target)
-        if found and (found.is_view or not result_columns(Input(target.sql, found.schema))[0]):
-            raise SpecError(f"{target} exists and is not the result of matching", hint="Rename or drop it.")
+    def store(self, target: TableName, select: str) -> None:
+        if self.engine.entry(target):
+            raise SpecError(
+                f"{target} exists, and a remote table is never replaced", hint="Drop it to match anew."
+            )
         rows = storable(Relation.scan(f"({select}) AS t", self.engine.schema_of(select)))
-        staged = self.table("matched", rows.sql("athena", ordered=False))
         self.engine.ensure_database(target.database)
-        self.tables.remove(staged)  # from here on it may be the only copy of the ids
-        try:
-            if found:
-                self.engine.drop_table(target)
-            self.engine.create_table(target, f"SELECT * FROM {staged}")
-        except DataError as error:
-            raise DataError(str(error), hint=f"The result is kept in {self._names[staged]}.") from error
-        self.tables.append(staged)
+        self.engine.create_table(target, rows.sql("athena", ordered=False))
 
 
 def training_sample(matcher: Matcher, local: Local, limit: int = SAMPLE_ROWS) -> Input:

@@ -69,8 +69,8 @@ class Workspace(Steps):
     def _remove(self, name: str) -> None: ...
 
     @abstractmethod
-    def replace_table(self, target: TableName, select: str) -> None:
-        """Store a result for good."""
+    def store(self, target: TableName, select: str) -> None:
+        """Keep a result for good. A local table is replaced, and a remote one never is."""
 
     def table(self, purpose: str, select: str) -> str:
         name = self._fresh_name(purpose)
@@ -133,7 +133,7 @@ class Local(Workspace):
     def _remove(self, name: str) -> None:
         self.engine.query(f"DROP TABLE IF EXISTS temp.{name}")
 
-    def replace_table(self, target: TableName, select: str) -> None:
+    def store(self, target: TableName, select: str) -> None:
         self.engine.query(f"CREATE OR REPLACE TABLE {target.sql} AS {select}")
 
     @contextmanager

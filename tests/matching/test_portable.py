@@ -10,7 +10,7 @@ from matching_support import data, f1, ids, split
 from splink import DuckDBAPI, Linker
 from sqlgen.matching.options import MatchOptions
 from sqlgen.matching.project import MatchConfig, build_matched
-from sqlgen.matching.remote import training_sample
+from sqlgen.matching.remote import Remote, training_sample
 from sqlgen.matching.session import Session
 
 from sqlgen import SpecError, matching
@@ -83,6 +83,8 @@ def test_a_remote_table_is_matched_as_a_local_one(trino_url, trino, store, train
     source, target = store(trino, records), TableName(store.database, "matched")
     with Trino(trino_url, catalog="awsdatacatalog", scratch_database=store.database) as engine:
         build_matched(engine, MatchConfig(trained.file, MatchOptions(), trained.model_file), source, target)
+        with pytest.raises(SpecError, match="never replaced"):
+            Remote(engine).store(target, "SELECT 'a' AS id, 1 AS match_id")
     found = dict(trino.query(f"SELECT id, match_id FROM {target.sql}").rows)
     assert found == ids(matching.run(records, model=trained.model))
     assert sorted(trino.query(f"SHOW TABLES FROM {store.database}").rows) == [("matched",), ("records",)]
