@@ -1,5 +1,6 @@
 """Finding and making column names."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from .errors import SpecError, suggest
@@ -37,3 +38,8 @@ def claim_name(wanted: str, taken: set[str]) -> str:
         name = f"{wanted}_{number}"
     taken.add(name.lower())
     return name
+
+
+def plain_name(text: str) -> str:
+    """Lower-case letters, digits and _ alone. It may be empty."""
+    return re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")

@@ -8,10 +8,12 @@ from hashlib import sha256
 from ..errors import DataError, Problems, SpecError, located
 from ..names import NoSuchColumn
 from ..sql.expression import sql
+from ..sql.plan import athena_lacks
 from ..sql.relation import Relation
 from .conditions import condition_test
 from .context import Context
 from .model import Recipe, RecipeStep
+from .readings import warn_of_lost_columns
 from .step import Step
 from .validation import UnknowableError, cannot_deploy, read_step
 
@@ -24,7 +26,8 @@ def compile_recipe(
 ) -> Relation:
     """A bad step is passed over, so that one SpecError holds the problems of all."""
     problems, skipped, history = Problems(), _Skipped(), sha256()
-    portable: set[object] = set()
+    seen: set[object] = set()
+    given = rows
     for number, written in enumerate(recipe.steps, 1):
         history.update(json.dumps(written.to_plain(), sort_keys=True).encode())
         try:
@@ -40,7 +43,10 @@ def compile_recipe(
                 problems.found += error.problems
             skipped.steps.append(written)
         else:
-            if context.dialect == "athena" and (reason := rows.athena_lacks(portable)):
+            parts = result.new_parts(seen, context.dialect)
+            if context.engine:
+                warn_of_lost_columns(context.engine, given, parts, recipe.place_of(number))
+            if context.dialect == "athena" and (reason := athena_lacks(parts)):
                 with problems.collect(recipe.place_of(number)):
                     raise cannot_deploy(reason)
     problems.raise_if_any()

@@ -11,6 +11,7 @@ from ..errors import DataError
 from ..sql.expression import Expr, Literal, literal, sql
 from ..sql.types import DATE, Type
 from .date_formats import WrittenDate
+from .readings import reading
 
 if TYPE_CHECKING:
     from .step import Step
@@ -50,7 +51,7 @@ def _read_or_fail(text: Expr, order: str, target: Type) -> Expr:
 
 @lru_cache(maxsize=256)
 def _read(text: Expr, order: str, target: Type) -> Expr:
-    return sql(f"_usual_{target.name}(x, way)", x=text, way=order)
+    return reading(text, sql(f"_usual_{target.name}(x, way)", x=text, way=order))
 
 
 def _plain_constant(text: str | None, target: Type) -> Expr | None:

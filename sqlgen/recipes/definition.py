@@ -31,12 +31,11 @@ class Category:
     """A category of DataBrew's reference. Calling it defines an operation in it."""
 
     name: str
+    athena_lacks: str | None = None  # why the operations so defined run in DuckDB only
 
-    def __call__(
-        self, name: str, does: str, /, *, athena_lacks: str | None = None, **parameters: Parameter
-    ) -> Callable[[Build], Build]:
+    def __call__(self, name: str, does: str, /, **parameters: Parameter) -> Callable[[Build], Build]:
         def define(build: Build) -> Build:
-            OPERATIONS[name] = Operation(name, self.name, does, parameters, build, athena_lacks)
+            OPERATIONS[name] = Operation(name, self.name, does, parameters, build, self.athena_lacks)
             return build
 
         return define

@@ -9,6 +9,7 @@ from ..documents import parse_json
 from ..errors import SpecError, suggest
 from ..sql.regex import translate_pattern
 from ..sql.relation import Relation
+from .values import TYPES, type_named
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,7 @@ class Parameter:
     read: Callable[[str, Relation], Any]
     required: bool = True
     default: Any = None
-    takes_empty: bool = (
-        False  # otherwise empty text and "NaN", which the console leaves behind, mean "not set"
-    )
+    takes_empty: bool = False  # else "" and "NaN", which the console leaves behind, mean "not set"
 
     def optional(self, default: Any = None) -> "Parameter":
         return replace(self, required=False, default=default)
@@ -67,9 +66,13 @@ def read_list(text: str) -> list[Any]:
 
 
 def _read_columns(text: str, rows: Relation) -> list[str]:
-    if not (names := read_list(text)):
+    return [rows.name_of(str(name)) for name in read_list(text)]
+
+
+def _read_some_columns(text: str, rows: Relation) -> list[str]:
+    if not (names := _read_columns(text, rows)):
         raise SpecError("the list of columns is empty")
-    return [rows.name_of(str(name)) for name in names]
+    return names
 
 
 def _read_pattern(text: str, _: Relation) -> str:
@@ -80,7 +83,9 @@ def _read_pattern(text: str, _: Relation) -> str:
 TEXT = Parameter("text", lambda text, _: text, takes_empty=True)
 NAME = Parameter("new column name", lambda text, _: text)
 COLUMN = Parameter("column", lambda text, rows: rows.name_of(text))
-COLUMNS = Parameter("list of columns", _read_columns)
+COLUMNS = Parameter("list of columns", _read_some_columns)
+ANY_COLUMNS = Parameter("list of columns, or []", _read_columns)
+DATA_TYPE = Parameter(", ".join(TYPES), lambda text, _: type_named(text))
 NUMBER = Parameter("number", lambda text, _: read_number(text))
 INTEGER = whole_number()
 PATTERN = Parameter("Java regular expression", _read_pattern)
@@ -89,6 +94,5 @@ LIST = Parameter("JSON list", lambda text, _: read_list(text))
 FLAG = Parameter(
     "true, false", lambda text, rows: one_of("true", "false").read(text, rows) == "true", False, False
 )
-LEFTOVER = Parameter(
-    "ignored", lambda _text, _: None, required=False
-)  # the console writes it; it has no effect
+# The console writes it, and it has no effect.
+LEFTOVER = Parameter("ignored", lambda _text, _: None, required=False)

@@ -28,9 +28,7 @@ class StepEffect:
     columns_removed: list[str] = field(default_factory=list)
     columns_renamed: dict[str, str] = field(default_factory=dict)
     types_changed: dict[str, str] = field(default_factory=dict)
-    cells_changed: dict[str, int] | None = (
-        None  # by column; None where the step makes new rows, as GROUP_BY does
-    )
+    cells_changed: dict[str, int] | None = None  # by column; None where a step makes new rows
 
     @property
     def rows_removed(self) -> int:

@@ -1,13 +1,13 @@
 """A recipe as one SELECT that runs without sqlgen, over tables whose columns the local inputs describe."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from ..errors import SpecError, located, suggest
 from ..io.casts import apply_types
+from ..names import plain_name
 from ..sql.athena_rules import check_statement
 from ..sql.python_functions import needs_python
 from ..sql.quoting import Dialect, TableName, quote_name
@@ -72,4 +72,4 @@ def _table(job: Job, name: str | None, dialect: Dialect, tables: Tables) -> Rela
 def _default_name(name: str, beside: str | None, *, is_file: bool) -> str:
     stem = PurePosixPath(name).name.partition(".")[0] if is_file else name
     database, dot, _ = (beside or "").rpartition(".")
-    return database + dot + (re.sub(r"[^a-z0-9]+", "_", stem.lower()).strip("_") or "input")
+    return database + dot + (plain_name(stem) or "input")

@@ -9,7 +9,7 @@ from ..sql.relation import Relation, SortKey
 from ..sql.types import DOUBLE, VARCHAR
 from ..sql.windows import group_median
 from .parameters import Parameter, one_of
-from .values import as_number, as_text, convert, in_common_type
+from .values import as_number, as_text, convert, in_common_type, number_from_text
 
 Apply = Callable[[Expr], Expr]  # turns an aggregate into a value: over a window, or as it is for GROUP BY
 
@@ -91,7 +91,7 @@ def extreme(way: str, value: Expr, apply: Apply) -> Expr:
     plain = apply(sql(f"{way}(x)", x=value))
     if value.type != VARCHAR:
         return plain
-    number = as_number(value)
+    number = number_from_text(value, DOUBLE)
     return sql(
         "IF(texts = numbers, by_number, plain)",
         texts=apply(sql("count(x)", x=value)),

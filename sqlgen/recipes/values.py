@@ -4,6 +4,7 @@ from ..errors import SpecError, suggest
 from ..sql import types
 from ..sql.expression import Expr, literal, sql
 from ..sql.types import BOOLEAN, DOUBLE, VARCHAR, Type, common_type
+from .readings import reading
 
 TYPES = {
     "byte": types.TINYINT,
@@ -60,7 +61,7 @@ def convert(value: Expr, target: Type) -> Expr:
     if _always_fits(source, target):
         return sql(f"CAST(x AS {name})", x=value)
     if target.is_temporal:
-        return sql(f"parse_{target.name}(x)", x=value)
+        return reading(value, sql(f"parse_{target.name}(x)", x=value))
     if source.is_temporal:
         return (
             convert(sql("to_unixtime(x)", x=value), target)
@@ -70,7 +71,7 @@ def convert(value: Expr, target: Type) -> Expr:
     if target == BOOLEAN:
         return sql("x <> 0" if source.is_number else "parse_boolean(x)", x=value)
     if source == VARCHAR:
-        return _number_from_text(value, target)
+        return reading(value, number_from_text(value, target))
     if source == types.REAL:  # the engines cast it differently
         return convert(convert(value, DOUBLE), target)
     if source == DOUBLE and target == types.REAL:
@@ -86,7 +87,7 @@ def _always_fits(source: Type, target: Type) -> bool:
     return (source.is_number and target == DOUBLE) or (source.is_temporal and target.is_temporal)
 
 
-def _number_from_text(text: Expr, target: Type) -> Expr:
+def number_from_text(text: Expr, target: Type) -> Expr:
     """Spark cuts a fraction off for a whole type, and takes no thousands separators."""
     if target.is_float:
         return sql("CASE WHEN strpos(x, ',') = 0 THEN parse_number(x, type) END", x=text, type=str(target))

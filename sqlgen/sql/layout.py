@@ -4,7 +4,6 @@ Expressions are written inline wherever that is right and does not repeat much. 
 earlier SELECT, at the first level where their inputs exist, so that independent steps share a level.
 """
 
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +12,7 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import SpecError
-from ..names import claim_name
+from ..names import claim_name, plain_name
 from .depth import COMFORTABLE_DEPTH, MOST_DEPTH, SELECT_DEPTH, window_depth, with_filters_last
 from .expression import Apply, Expr, Label, Literal, Raw, Shape, Spelling, literal, spell_node
 from .plan import PerEngine, Position, Query, Total, Window, inputs_first
@@ -77,7 +76,7 @@ class _Statement:
 
     def add(self, step: str, lines: list[str]) -> str:
         # The prefix keeps a name from hiding a table, or from being a keyword.
-        name = claim_name("step_" + re.sub(r"[^a-z0-9]+", "_", step.lower()).strip("_")[:60], self.taken)
+        name = claim_name("step_" + plain_name(step)[:60], self.taken)
         self.parts.append((name, lines))
         return name
 
@@ -344,8 +343,6 @@ class _Levels:
 
     def _name(self, node: _Node) -> None:
         stem = "row" if isinstance(node.expr, Position) else node.label.column[:40].rstrip("_")
-        if stem.lower() in ("x", "y", "z", "v"):  # numbered, it would be hidden by a lambda's x__2
-            stem += "_value"
         name = claim_name(f"{stem}_", self.taken)
         node.name, node.size = quote_name(name), len(name)
         (self.totals if isinstance(node.expr, Total) else self.named)[node.level].append(node)

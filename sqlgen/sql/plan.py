@@ -108,17 +108,23 @@ def inputs_first(roots: Sequence[_Part], inputs_of: Callable[[_Part], Sequence[_
     return list(ordered)
 
 
-def athena_lacks(query: Query, seen: set[object]) -> str | None:
-    reason = None
+def new_parts(query: Query, seen: set[object], dialect: Dialect) -> list[Query | Expr]:
+    """All that a query is made of. Parts in `seen` are passed over, and the others join it."""
+    found: list[Query | Expr] = []
     pending: list[Query | Expr] = [query]
     while pending:
         if (part := pending.pop()) in seen:
             continue
         seen.add(part)
+        found.append(part)
         if isinstance(part, Query):
             pending += (*part.source.inputs, *part.columns.values(), *part.filters)
             pending += (key.value for key in part.order)
         else:
-            pending += [part.ways["athena"]] if isinstance(part, PerEngine) else part.args
-            reason = reason or (part.shape.athena_lacks if isinstance(part, Apply) else None)
-    return reason
+            pending += [part.ways[dialect]] if isinstance(part, PerEngine) else part.args
+    return found
+
+
+def athena_lacks(parts: Sequence[Query | Expr]) -> str | None:
+    """Why Athena cannot compute one of these."""
+    return next(filter(None, (part.shape.athena_lacks for part in parts if isinstance(part, Apply))), None)

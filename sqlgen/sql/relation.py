@@ -9,7 +9,7 @@ from ..errors import SpecError
 from ..names import as_names, claim_name, find_column
 from .expression import Expr, Label, column, literal, render, sql
 from .layout import render_query
-from .plan import PerEngine, Position, Query, SortKey, Source, Total, Window, athena_lacks
+from .plan import PerEngine, Position, Query, SortKey, Source, Total, Window, new_parts
 from .quoting import Dialect, TableName, quote_name
 from .types import BIGINT, BOOLEAN, UNKNOWN, Schema, Type, common_type
 
@@ -88,9 +88,8 @@ class Relation:
         query = self._query(self.columns, ordered=ordered)
         return render_query(query, engine.dialect, lambda statement: engine.query(statement).rows[0])
 
-    def athena_lacks(self, seen: set[object]) -> str | None:
-        """Why Athena cannot compute these rows. Parts in `seen` are passed over, and the others join it."""
-        return athena_lacks(self._query(self.columns, ordered=True), seen)
+    def new_parts(self, seen: set[object], dialect: Dialect) -> list[Query | Expr]:
+        return new_parts(self._query(self.columns, ordered=True), seen, dialect)
 
     # Steps that keep the rows
 

@@ -20,9 +20,7 @@ def _function(
     name: str, does: str, category: str = "aggregate_functions", **parameters: Parameter
 ) -> Callable[[Compute], Compute]:
     def define(compute: Compute) -> Compute:
-        @Category(category)(
-            name, does, athena_lacks=None, sourceColumns=COLUMNS, **parameters, targetColumn=NAME
-        )
+        @Category(category)(name, does, sourceColumns=COLUMNS, **parameters, targetColumn=NAME)
         def build(step: Step) -> Relation:
             return step.add(compute(step))
 

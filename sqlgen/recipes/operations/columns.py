@@ -7,13 +7,12 @@ from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ...sql.types import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Type
 from ..definition import Category
-from ..parameters import COLUMN, COLUMNS, LEFTOVER, NAME, Parameter, one_of, whole_number
+from ..parameters import COLUMN, COLUMNS, DATA_TYPE, LEFTOVER, NAME, one_of, whole_number
 from ..step import Step
-from ..values import TYPES, convert, type_named
+from ..values import convert
 
 operation = Category("basic_column")
 
-_TYPE = Parameter(", ".join(TYPES), lambda text, _: type_named(text))
 _ON_FAILURE = one_of("REPLACE_WITH_NULL").optional()
 
 
@@ -24,7 +23,7 @@ _ON_FAILURE = one_of("REPLACE_WITH_NULL").optional()
     "decimal(38,18). A number becomes a timestamp as seconds since 1970, unless it spells a date, as "
     "20240131 does.",
     sourceColumn=COLUMN,
-    columnDataType=_TYPE,
+    columnDataType=DATA_TYPE,
     replaceType=_ON_FAILURE,
 )
 def change_data_type(step: Step) -> Relation:
@@ -33,11 +32,11 @@ def change_data_type(step: Step) -> Relation:
 
 def _retype(step: Step, target: Type) -> Relation:
     cell = step.column()
-    converted = step.convert(cell, target)
     if cell.type.is_number and target == TIMESTAMP:
         within_years = "IF(x BETWEEN -62135596800 AND 253402300799, from_unixtime(x))"
-        converted = sql(f"coalesce(moment, {within_years})", moment=converted, x=convert(cell, DOUBLE))
-    return step.replace(converted)
+        spelled = sql("parse_timestamp(x)", x=cell)
+        return step.replace(sql(f"coalesce(moment, {within_years})", moment=spelled, x=convert(cell, DOUBLE)))
+    return step.replace(step.convert(cell, target))
 
 
 def _older_cast(name: str, does: str, takes: str, target: Callable[[Expr], Type]) -> None:

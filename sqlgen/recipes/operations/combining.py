@@ -8,11 +8,11 @@ from ...sql.expression import Expr, literal, sql
 from ...sql.relation import JoinKind, Relation, SortKey
 from ...sql.types import DOUBLE, VARCHAR
 from ..definition import Category
-from ..parameters import JSON, LIST, Parameter, one_of
+from ..parameters import ANY_COLUMNS, JSON, LIST, Parameter, one_of
 from ..second_inputs import second_inputs
 from ..step import Step
 from ..values import as_text, convert, in_common_type
-from .grouping import ANY_COLUMNS, distinct_columns
+from .grouping import distinct_columns
 
 operation = Category("data_structure")
 

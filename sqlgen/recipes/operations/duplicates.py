@@ -3,18 +3,12 @@
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ..definition import Category
-from ..parameters import COLUMN, LEFTOVER, NAME, TEXT
+from ..parameters import COLUMN, LEFTOVER
 from ..step import Step
 from ..summaries import as_key
-from .flags import add_flag
+from .flags import FLAG_PARAMETERS, add_flag
 
 operation = Category("data_quality")
-
-FLAG_PARAMETERS = {
-    "trueString": TEXT.optional("True"),
-    "falseString": TEXT.optional("False"),
-    "targetColumn": NAME,
-}
 
 
 def _repeats_row(step: Step) -> Expr:
@@ -51,7 +45,6 @@ def remove_duplicates(step: Step) -> Relation:
 @operation(
     "FLAG_DUPLICATE_ROWS",
     "Adds a last column that marks each row that repeats an earlier one in full.",
-    athena_lacks=None,
     **FLAG_PARAMETERS,
 )
 def flag_duplicate_rows(step: Step) -> Relation:
@@ -61,7 +54,6 @@ def flag_duplicate_rows(step: Step) -> Relation:
 @operation(
     "FLAG_DUPLICATES_IN_COLUMN",
     "Adds a column that marks each row whose value is also higher up. Null counts as a value.",
-    athena_lacks=None,
     sourceColumn=COLUMN,
     **FLAG_PARAMETERS,
 )

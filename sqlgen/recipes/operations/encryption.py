@@ -28,6 +28,7 @@ operation = Category("pii")
 Transform = Callable[[str], str]
 
 _KEYED = "it needs a key, which must never appear in SQL"
+keyed_operation = Category("pii", athena_lacks=_KEYED)
 _OWN_FORMAT = "The ciphertext is not interchangeable with DataBrew's."
 _DIGESTS = ("MD5", "SHA1", "SHA256", "SHA512")
 _KEY_ID = Parameter("name or ARN", lambda text, _: text.strip())
@@ -87,11 +88,10 @@ def cryptographic_hash(step: Step) -> Relation:
     return rewrite_all(step, _CALL, **_borrowed(step, make))
 
 
-@operation(
+@keyed_operation(
     "DETERMINISTIC_ENCRYPT",
     "Encrypts each value as text with AES-256-SIV, so that equal values stay equal; a null stays. "
     f"{_OWN_FORMAT}",
-    athena_lacks=_KEYED,
     sourceColumns=COLUMNS,
     secretId=_KEY_ID,
     secretVersion=_VERSION,
@@ -104,11 +104,10 @@ def deterministic_encrypt(step: Step) -> Relation:
     return rewrite_all(step, _CALL, **_borrowed(step, lambda: deterministic_encrypter(_secret(step))))
 
 
-@operation(
+@keyed_operation(
     "DETERMINISTIC_DECRYPT",
     "Undoes DETERMINISTIC_ENCRYPT, giving text. Values encrypted with another secret stay as they are, with "
     f"a warning. {_OWN_FORMAT}",
-    athena_lacks=_KEYED,
     sourceColumns=COLUMNS,
     secretId=_KEY_ID,
     secretVersion=_VERSION,
@@ -124,11 +123,10 @@ def deterministic_decrypt(step: Step) -> Relation:
     return rewrite_all(step, _CALL, **_borrowed(step, lambda: deterministic_decrypter(_secret(step), warn)))
 
 
-@operation(
+@keyed_operation(
     "ENCRYPT",
     "Encrypts each value with AES-256-GCM, under a data key from KMS or a key from the environment; equal "
     f"values differ, and a null stays. Nested values are encrypted as JSON text. {_OWN_FORMAT}",
-    athena_lacks=_KEYED,
     sourceColumns=COLUMNS,
     kmsKeyArn=_KEY_ID,
     preserveDataType=FLAG.optional(True),
@@ -149,11 +147,10 @@ def encrypt(step: Step) -> Relation:
     return step.replace_all({name: encrypted(name) for name in step["sourceColumns"]})
 
 
-@operation(
+@keyed_operation(
     "DECRYPT",
     "Undoes ENCRYPT, and restores a column's type where all its values kept the same one. A wrong key is an "
     f"error. {_OWN_FORMAT}",
-    athena_lacks=_KEYED,
     sourceColumns=COLUMNS,
     kmsKeyArn=_KEY_ID,
 )

@@ -9,6 +9,12 @@ from ..values import as_text
 
 operation = Category("column_structure")
 
+FLAG_PARAMETERS = {
+    "trueString": TEXT.optional("True"),
+    "falseString": TEXT.optional("False"),
+    "targetColumn": NAME,
+}
+
 
 def add_flag(step: Step, test: Expr) -> Relation:
     return step.add(sql("IF(test, yes, no)", test=test, yes=step["trueString"], no=step["falseString"]))
@@ -18,9 +24,7 @@ def add_flag(step: Step, test: Expr) -> Relation:
     "FLAG_COLUMN_FROM_NULL",
     "Adds `trueString` where the cell is null and `falseString` elsewhere, as text. Empty text is not null.",
     sourceColumn=COLUMN,
-    trueString=TEXT.optional("True"),
-    falseString=TEXT.optional("False"),
-    targetColumn=NAME,
+    **FLAG_PARAMETERS,
     flagType=LEFTOVER,
 )
 def flag_null(step: Step) -> Relation:
@@ -33,9 +37,7 @@ def flag_null(step: Step) -> Relation:
     "`falseString` elsewhere and for null, as text.",
     sourceColumn=COLUMN,
     pattern=PATTERN,
-    trueString=TEXT.optional("True"),
-    falseString=TEXT.optional("False"),
-    targetColumn=NAME,
+    **FLAG_PARAMETERS,
     flagType=LEFTOVER,
 )
 def flag_pattern(step: Step) -> Relation:

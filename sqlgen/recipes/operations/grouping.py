@@ -9,16 +9,13 @@ from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ..categories import MOST_CATEGORIES, category_number, find_categories
 from ..definition import Category
-from ..parameters import COLUMN, COLUMNS, FLAG, LIST, NAME, Parameter, read_list
+from ..parameters import ANY_COLUMNS, COLUMN, COLUMNS, FLAG, LIST, NAME
 from ..step import Step
 from ..summaries import FUNCTION, Groups
 from ..values import as_text, in_common_type, type_named
 
 operation = Category("data_structure")
 
-ANY_COLUMNS = Parameter(
-    "list of columns, or []", lambda text, rows: [rows.name_of(str(name)) for name in read_list(text)]
-)
 _AGGREGATE_KEYS = ("sourceColumnName", "targetColumnName", "functionName", "targetColumnDataType")
 _LATER_VALUES = (
     f"Values are sorted, null is named `null`, and there may be {MOST_CATEGORIES}. A cell without rows is"

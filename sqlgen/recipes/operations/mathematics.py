@@ -35,13 +35,9 @@ def _of_two(name: str, does: str, compute: Callable[[Expr, Expr], Expr]) -> None
         targetColumn=NAME,
     )
     def build(step: Step) -> Relation:
-        if step["sourceColumn2"] is step["value2"] is None and None not in (
-            step["sourceColumn1"],
-            step["value1"],
-        ):
-            return step.add(
-                compute(step.column("sourceColumn1"), literal(step["value1"]))
-            )  # as the reference has it
+        has_second = step["sourceColumn2"] is not None or step["value2"] is not None
+        if not has_second and None not in (step["sourceColumn1"], step["value1"]):  # as the reference has it
+            return step.add(compute(step.column("sourceColumn1"), literal(step["value1"])))
         left, right = (_one_given(step, f"sourceColumn{side}", f"value{side}") for side in (1, 2))
         return step.add(compute(left, right))
 

@@ -15,11 +15,10 @@ from ...sql.types import VARCHAR, row_of
 from ..categories import only_in_matching_rows
 from ..definition import Category
 from ..json_shapes import MOST_LEVELS, MOST_PARTS, parsed_json
-from ..parameters import COLUMN, COLUMNS, FLAG, NAME, PATTERN, TEXT, Parameter, whole_number
+from ..parameters import ANY_COLUMNS, COLUMN, COLUMNS, FLAG, NAME, PATTERN, TEXT, Parameter, whole_number
 from ..step import Step
 from ..summaries import present
 from ..values import in_common_type
-from .grouping import ANY_COLUMNS
 
 operation = Category("data_structure")
 
@@ -186,7 +185,6 @@ _FIELD_NAMES = (
 @operation(
     "UNNEST_STRUCT",
     f"Makes a column of each field. {_FIELD_NAMES}",
-    athena_lacks=None,
     sourceColumn=COLUMN,
     **_FLATTENING,
 )
@@ -198,7 +196,6 @@ def unnest_struct(step: Step) -> Relation:
     "UNNEST_STRUCT_N",
     f"Makes a column of each field, down to `unnestLevel` levels. Arrays stay whole. {_FIELD_NAMES}"
     f" {_SELECTOR}",
-    athena_lacks=None,
     **_SELECTION,
     **_FLATTENING,
 )
@@ -213,7 +210,6 @@ def unnest_struct_n(step: Step) -> Relation:
     " text, as are objects below `unnestLevel`. A cell that is not a JSON object or array becomes null; a"
     f" column without any stays text. There may be {MOST_PARTS:,} keys and {MOST_LEVELS} levels. A key or"
     f" type that was not in the data at compile time fails the query. {_SELECTOR}",
-    athena_lacks=None,
     **_SELECTION,
     removeSourceColumn=FLAG.optional(True),
 )

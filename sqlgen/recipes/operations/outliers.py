@@ -7,8 +7,7 @@ from ..definition import Category
 from ..parameters import COLUMN, FLAG, NAME, NUMBER, TEXT, one_of
 from ..step import Step
 from ..summaries import MODE_TYPE, column_statistic, doubles, finite
-from .duplicates import FLAG_PARAMETERS
-from .flags import add_flag
+from .flags import FLAG_PARAMETERS, add_flag
 from .repairs import blank, custom_value, overwritten
 from .scaling import SKEW_CHOICES, SKEW_PARAMETERS, unskewed, z_score
 
@@ -71,7 +70,6 @@ def _trimmed(step: Step, number: Expr, outlier: Expr) -> Expr:
     " standard deviation. MODIFIED_Z_SCORE is 0.6745 times the distance from the median, in median absolute"
     " deviations. IQR counts interquartile ranges beyond the exact quartiles. A cell that is not a number"
     " is no outlier, and a deviation of 0 gives none. The other outlier steps judge in the same way.",
-    athena_lacks=None,
     **_DETECTION,
     **FLAG_PARAMETERS,
 )
@@ -82,7 +80,6 @@ def flag_outliers(step: Step) -> Relation:
 @operation(
     "REMOVE_OUTLIERS",
     f"Drops the rows of outliers, or with CLEAR makes their cells null. {_TRIMMING}",
-    athena_lacks=None,
     **_DETECTION,
     removeType=one_of("DELETE_ROWS", "CLEAR"),
     trimValue=FLAG,
@@ -103,7 +100,6 @@ def remove_outliers(step: Step) -> Relation:
     "Overwrites outliers. A mode, mean, median, total or maximum is that of the numbers that are not"
     f" outliers. WINSORIZE_VALUES caps outliers at the two percentiles, 5 and 95 by default. {_TRIMMING} It"
     " is on by default for the NULL, MODE and WINSORIZE types.",
-    athena_lacks=None,
     **_DETECTION,
     replaceType=one_of(
         "WINSORIZE_VALUES", *(f"REPLACE_WITH_{name}" for name in ("CUSTOM", "EMPTY", "NULL", *_STATISTICS))
@@ -136,7 +132,6 @@ def replace_outliers(step: Step) -> Relation:
 @operation(
     "RESCALE_OUTLIERS_WITH_Z_SCORE",
     "Adds a copy of the numbers in which each outlier is replaced by its z-score.",
-    athena_lacks=None,
     **_DETECTION,
     targetColumn=NAME,
 )
@@ -149,7 +144,6 @@ def rescale_with_z_score(step: Step) -> Relation:
     "RESCALE_OUTLIERS_WITH_SKEW",
     "Adds a copy of the numbers in which each outlier is replaced by its logarithm, root or square."
     f" {SKEW_CHOICES}",
-    athena_lacks=None,
     **_DETECTION,
     **SKEW_PARAMETERS,
     targetColumn=NAME,

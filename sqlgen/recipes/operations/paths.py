@@ -71,13 +71,11 @@ Category("data_cleaning")(
     "Adds one member of a struct, map or array. The path starts with the column's name, and `[n]` counts"
     " from 0. An absent item or key gives null. A field of an array of structs gives an array. Text is read"
     " as JSON.",
-    athena_lacks=None,
     **_PARAMETERS,
 )(extract)
 Category("not_in_the_reference")(
     "UNNEST_SPECIFIC_KEY",
     "Adds one member, as EXTRACT_VALUE does.",
-    athena_lacks=None,
     **_PARAMETERS,
     delimiter=LEFTOVER,
 )(extract)

@@ -13,9 +13,8 @@ from ..parameters import COLUMN, Parameter, one_of
 from ..step import Step
 from ..values import as_text
 
-operation = Category("column_formatting")
-
 _REASON = "it needs each country's numbering rules, which Athena does not have"
+operation = Category("column_formatting", athena_lacks=_REASON)
 
 
 @lru_cache(maxsize=4096)
@@ -49,7 +48,6 @@ _FORMAT = register("format_phone_number", _format, (VARCHAR, VARCHAR, VARCHAR), 
     "Rewrites each number whose length is possible in its country; anything else stays as it is. A number "
     "without a country code takes the row's `defaultRegionColumn`, or else `defaultRegion`. E164 drops "
     "extensions.",
-    athena_lacks=_REASON,
     sourceColumn=COLUMN,
     phoneNumberFormat=one_of("E164", "INTERNATIONAL", "NATIONAL", "RFC3966").optional("E164"),
     defaultRegion=Parameter("region code", _read_region).optional(""),

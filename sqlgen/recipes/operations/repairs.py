@@ -12,14 +12,13 @@ from ...sql.relation import Relation
 from ...sql.types import BOOLEAN, DOUBLE, INTEGER_DIGITS, VARCHAR, Type
 from ...sql.windows import last_known
 from ..definition import Category
-from ..parameters import COLUMN, COLUMNS, TEXT, Parameter, one_of, read_number, whole_number
+from ..parameters import COLUMN, COLUMNS, DATA_TYPE, TEXT, Parameter, one_of, read_number, whole_number
 from ..step import Step
 from ..summaries import MODE_TYPE, column_statistic, finite, numbers, present, sliding_summary
-from ..values import TYPES, convert, in_common_type, is_missing, type_named
+from ..values import convert, in_common_type, is_missing
 
 operation = Category("data_quality")
 
-_TYPE = Parameter(", ".join(TYPES), lambda text, _: type_named(text))
 _ADVANCED_TYPE = Parameter("advanced type", lambda text, _: advanced_type(text)).optional()
 _TRUTH = one_of("true", "false", "yes", "no", "t", "f", "y", "n", "1", "0")
 
@@ -145,15 +144,14 @@ def _repair(remedy: Remedy, is_faulty: Callable[[Step, Expr], Expr], step: Step)
     )
 
 
-_VALIDITY = {"columnDataType": _TYPE.optional(), "advancedDataType": _ADVANCED_TYPE}
+_VALIDITY = {"columnDataType": DATA_TYPE.optional(), "advancedDataType": _ADVANCED_TYPE}
 
 for _name, _remedy in _REMEDIES.items():
     operation(
         f"FILL_WITH_{_name}",
         f"Cells that are null or empty get {_remedy.gives}",
-        athena_lacks=None,
         sourceColumn=COLUMN,
-        columnDataType=_TYPE.optional(),
+        columnDataType=DATA_TYPE.optional(),
         **_remedy.parameters,
     )(partial(_repair, _remedy, lambda _, cell: is_missing(cell)))
 
@@ -165,7 +163,6 @@ for _name, _remedy in (_REMEDIES | _FOR_INVALID_CELLS).items():
         f"REPLACE_WITH_{_name}",
         "Cells that are not missing and not of the stated type (`advancedDataType`, if given) get"
         f" {_remedy.gives}",
-        athena_lacks=None,
         **_sources,
         **_VALIDITY,
         **_remedy.parameters,
@@ -180,7 +177,6 @@ def remove_missing(step: Step) -> Relation:
 @operation(
     "REMOVE_INVALID",
     "Drops the rows whose cell is not of the stated type. 1.5 is not an int. Rows with a missing cell stay.",
-    athena_lacks=None,
     sourceColumn=COLUMN,
     **_VALIDITY,
 )

@@ -45,7 +45,6 @@ def unskewed(step: Step, number: Expr) -> Expr:
 @operation(
     "SKEWNESS",
     f"Adds the logarithm, root or square of each number. {SKEW_CHOICES}",
-    athena_lacks=None,
     sourceColumn=COLUMN,
     **SKEW_PARAMETERS,
     targetColumn=NAME,

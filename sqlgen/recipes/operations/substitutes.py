@@ -7,11 +7,10 @@ from ...sql.expression import Expr, sql
 from ...sql.relation import Relation, SortKey
 from ...sql.types import DATE
 from ..definition import Category
-from ..parameters import COLUMNS, NUMBER, Parameter
+from ..parameters import ANY_COLUMNS, COLUMNS, NUMBER, Parameter
 from ..randomness import between, uniform
 from ..step import Step
 from ..summaries import as_key
-from .grouping import ANY_COLUMNS
 
 operation = Category("pii")
 

@@ -14,7 +14,7 @@ operation = Category("data_cleaning")
 
 
 def _in_place(name: str, does: str, template: str, **parameters: Parameter) -> None:
-    @operation(name, does, athena_lacks=None, sourceColumn=COLUMN, **parameters)
+    @operation(name, does, sourceColumn=COLUMN, **parameters)
     def change(step: Step) -> Relation:
         return step.replace(change_text(template, step.column(), **{key: step[key] for key in parameters}))
 
@@ -71,7 +71,6 @@ _SWITCHES = (
     "Removes what is switched on, in this order: the text in `customValue`, characters anywhere, "
     "characters at the ends, and then runs of whitespace, which become one space. Punctuation is `.!,?`; "
     "special characters are all ASCII punctuation; letters, numbers and whitespace are those of ASCII.",
-    athena_lacks=None,
     sourceColumn=COLUMN,
     customCharacters=TEXT.optional(""),
     customValue=TEXT.optional(""),

@@ -23,7 +23,7 @@ def _function(name: str, does: str, **parameters: Parameter) -> Callable[[Comput
     leftovers = {key: kind for key, kind in _LEFTOVERS.items() if key not in parameters}
 
     def define(compute: Compute) -> Compute:
-        operation(name, does, athena_lacks=None, **operands, **parameters, targetColumn=NAME, **leftovers)(
+        operation(name, does, **operands, **parameters, targetColumn=NAME, **leftovers)(
             lambda step: step.add(compute(step, step.operand()))
         )
         return compute
@@ -150,7 +150,6 @@ def _comparison(name: str, relation: str, symbol: str) -> None:
         name,
         f"Adds whether the first text {relation} the second, by code point, as a boolean. Null if either is "
         "null.",
-        athena_lacks=None,
         sourceColumn1=COLUMN.optional(),
         value1=TEXT.optional(),
         sourceColumn2=COLUMN.optional(),
@@ -174,7 +173,6 @@ _comparison("STRING_LESS_THAN_EQUAL", "equals or sorts before", "<=")
 @operation(
     "MERGE_COLUMNS_AND_VALUES",
     "Adds the columns joined as text, with `delimiter` between them. Nulls are skipped. The sources stay.",
-    athena_lacks=None,
     sourceColumns=COLUMNS,
     delimiter=TEXT.optional(""),
     targetColumn=NAME,

@@ -9,7 +9,7 @@ from ...sql.relation import Relation, SortKey
 from ...sql.types import TIMESTAMP, VARCHAR
 from ...sql.windows import SO_FAR, last_known
 from ..definition import Category
-from ..parameters import COLUMN, NAME, Parameter, one_of, whole_number
+from ..parameters import ANY_COLUMNS, COLUMN, NAME, Parameter, one_of, whole_number
 from ..step import Step
 from ..summaries import (
     MODE_TYPE,
@@ -22,7 +22,6 @@ from ..summaries import (
     single,
     sliding_summary,
 )
-from .grouping import ANY_COLUMNS
 
 operation = Category("window_functions")
 
@@ -126,7 +125,7 @@ def _fill(step: Step) -> Expr:
 
 def _define(name: str, does: str, value: Callable[[Step], Expr], /, **parameters: Parameter) -> None:
     parameters = {"sourceColumn": COLUMN, **parameters, **_ARRANGEMENT, "targetColumn": NAME}
-    operation(name, does, athena_lacks=None, **parameters)(lambda step: step.add(value(step)))
+    operation(name, does, **parameters)(lambda step: step.add(value(step)))
 
 
 def _rolling(name: str, gives: str, value: Callable[[Step], Expr], /, **parameters: Parameter) -> None:
@@ -187,7 +186,6 @@ _define("PREV", "Adds the value `numRows` rows above, or null.", partial(_other_
     "Numbers the rows of each group from 1. Here and in every window function, `orderByColumn` and"
     " `orderByColumns` sort upwards with nulls first, and ties keep their order; `groupByColumns` and"
     " conditions limit which rows are neighbours; and the rows of the result stay where they were.",
-    athena_lacks=None,
     **_ARRANGEMENT,
     targetColumn=NAME,
 )
