@@ -8,6 +8,7 @@ from sqlgen.io.dataset import Dataset
 from sqlgen.names import claim_name
 from sqlgen.sql.quoting import Dialect, quote_name
 from sqlgen.sql.types import Schema
+from sqlgen.wording import counted
 
 from . import expressions as x
 from .columns import Column, infer_columns
@@ -62,7 +63,7 @@ def check_keys(space: Workspace, table: Table) -> None:
     problems = []
     if empty := sum(count for value, count, _ in faults if value is None):
         problems.append(
-            Problem(f"the key {table.key!r} is empty (null) in {empty:,} row(s)", table.name, hint)
+            Problem(f"the key {table.key!r} is empty (null) in {counted(empty, 'row')}", table.name, hint)
         )
     if repeated := [f"{value!r} ({count:,} rows)" for value, count, _ in faults if value is not None]:
         more = f" and {faults[0][2] - len(faults):,} more" if faults[0][2] > len(faults) else ""

@@ -76,9 +76,8 @@ def main() -> None:
     log = logging.getLogger("sqlgen")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # reports quote cells, which a locale may not be able to show
+    # Reports quote cells, which a locale may not be able to show.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Unwinding removes scratch folders and cancels remote queries, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -87,7 +86,7 @@ def main() -> None:
     try:
         build_app(called or COMMANDS)(prog_name="sqlgen")
     except SqlgenError as error:
-        from .output import printable
+        from ..wording import printable
 
         for problem in error.problems:
             print("error:", "\n".join(map(printable, str(problem).split("\n"))), file=sys.stderr)

@@ -9,8 +9,8 @@ import typer
 
 from ..errors import DataError
 from ..stages import api
+from ..wording import printable
 from .options import AwsProfile, Verbose
-from .output import printable
 from .project import show_report
 from .project_options import Db, NoNullColumns, ShowNullColumns, StageName, ViewName
 

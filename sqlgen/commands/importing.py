@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from ..wording import printable
 from .options import OUT, AwsProfile, Verbose
-from .output import printable
 
 log = logging.getLogger("sqlgen")
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import SpecError
 from ..io.atomic import Location, write_file
+from ..wording import counted, printable
 
 if TYPE_CHECKING:
     from ..engines.duckdb import DuckDB
@@ -36,7 +37,7 @@ def emit(
         count = write(
             engine, select_sql, out, partition_by=partition_by or (), inputs=inputs, aws_profile=aws_profile
         )
-        log.info("Wrote %s to %s", _rows(count), out)
+        log.info("Wrote %s to %s", counted(count, "row"), out)
         return count
     if partition_by:
         raise SpecError("--partition-by needs an output", hint="Name a folder with -o.")
@@ -95,13 +96,6 @@ def print_table(
     return list(names[shown:])
 
 
-def printable(text: str) -> str:
-    """Text from a file, with its line breaks and terminal escapes spelled out."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c == "\xa0" else repr(c)[1:-1] for c in text)
-
-
 def _show(engine: "DuckDB", select_sql: str) -> int:
     table = engine.fresh_name("shown")
     count = int(engine.query(f"CREATE TEMPORARY TABLE {table} AS FROM ({select_sql}\n)").rows[0][0])
@@ -109,15 +103,11 @@ def _show(engine: "DuckDB", select_sql: str) -> int:
     schema = engine.schema_of(f"FROM {table}")
     numbers = [name for name, type_ in schema.items() if type_.is_number]
     hidden = print_table(list(schema), head.rows, right_aligned=numbers)
-    summary = _rows(count) + (f", the first {SHOWN_ROWS} shown" if count > SHOWN_ROWS else "")
+    summary = counted(count, "row") + (f", the first {SHOWN_ROWS} shown" if count > SHOWN_ROWS else "")
     if hidden:
         summary += f"; no room for {printable(', '.join(hidden))}"
     log.info("%s.%s", summary, " For all of it, add -o FILE." if hidden or count > SHOWN_ROWS else "")
     return count
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"
 
 
 @contextmanager

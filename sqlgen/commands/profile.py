@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import DataError, Problem, SpecError
+from ..wording import printable
 from .options import OUT, Reading, with_reading_options
-from .output import emit_text, printable
+from .output import emit_text
 from .project_options import complete_stage
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import SpecError
+from ..wording import counted, printable
 from .options import OUT, AwsProfile, MemoryLimit, Output, PartitionBy, Reading, Verbose, with_reading_options
-from .output import emit, print_table, printable
+from .output import emit, print_table
 from .project_options import Db, NoNullColumns, ShowNullColumns, StageName, ViewName
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def run(
 
 def show_report(report: "ViewReport", title: str = "") -> None:
     lines = [
-        f"{title or report.name}: {report.rows:,} row{'s' * (report.rows != 1)}, {len(report.schema)} columns"
+        f"{title or report.name}: {counted(report.rows, 'row')}, {counted(len(report.schema), 'column')}"
     ]
     for found in report.misfits:
         if found.problem is None:
@@ -158,7 +159,7 @@ def generate(
     for path in paths:
         log.debug("  %s", path)
     if paths:
-        log.info("Wrote %d view%s to %s", len(paths), "s" * (len(paths) != 1), paths[0].parent.parent)
+        log.info("Wrote %s to %s", counted(len(paths), "view"), paths[0].parent.parent)
 
 
 def record(

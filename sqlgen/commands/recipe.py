@@ -11,8 +11,9 @@ import typer
 
 from ..errors import SpecError
 from ..recipes import api
+from ..wording import counted, printable
 from .options import Output, PartitionBy, Reading, TextOutput, with_reading_options
-from .output import emit, emit_text, print_table, printable
+from .output import emit, emit_text, print_table
 from .stage_output import InputStage, emit_from_stage
 
 if TYPE_CHECKING:
@@ -146,7 +147,7 @@ def check(
     ):
         raise SpecError(problems)
     rest = "" if source else " Give an INPUT to check its columns and types too."
-    emit_text(f"{loaded.origin}: no problems in {_counted(len(loaded.steps), 'step')}.{rest}", None)
+    emit_text(f"{loaded.origin}: no problems in {counted(len(loaded.steps), 'step')}.{rest}", None)
 
 
 @app.command()
@@ -235,7 +236,7 @@ def versions(recipe: RecipeFile, name: Name = None) -> None:
         log.info("No version is published yet.")
         return
     lines = (
-        f"{version.number}\t{version.published}\t{_counted(len(version.recipe.steps), 'step')}\t"
+        f"{version.number}\t{version.published}\t{counted(len(version.recipe.steps), 'step')}\t"
         + printable(version.description)
         for version in found
     )
@@ -286,21 +287,17 @@ def _pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:
 def _describe(effect: "StepEffect") -> str:
     growth = effect.rows_after - effect.rows_before
     changes = [
-        f"{_counted(abs(growth), 'row')} {'added' if growth > 0 else 'removed'}" * bool(growth),
+        f"{counted(abs(growth), 'row')} {'added' if growth > 0 else 'removed'}" * bool(growth),
         "rows rebuilt" * (effect.cells_changed is None and not growth),
         f"added {', '.join(effect.columns_added)}" * bool(effect.columns_added),
         f"dropped {', '.join(effect.columns_removed)}" * bool(effect.columns_removed),
         *(f"{old} is now {new}" for old, new in (effect.columns_renamed | effect.types_changed).items()),
         *(
-            f"{_counted(count, 'cell')} changed in {name}"
+            f"{counted(count, 'cell')} changed in {name}"
             for name, count in (effect.cells_changed or {}).items()
         ),
     ]
     summary = "; ".join(filter(None, changes)) or "no cell changed"
     return printable(
-        f"{effect.number:>3} {effect.operation:<28}{_counted(effect.rows_after, 'row'):>12}  {summary}"
+        f"{effect.number:>3} {effect.operation:<28}{counted(effect.rows_after, 'row'):>12}  {summary}"
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..wording import counted
 from .output import emit
 from .project_options import complete_stage
 
@@ -39,7 +40,7 @@ def emit_from_stage(
 
     if out and stays_in_stage(engine, out):
         count = land(engine, rows, out, partition_by=partition_by or ())
-        log.info("Wrote %s row%s to %s", f"{count:,}", "s" * (count != 1), out)
+        log.info("Wrote %s to %s", counted(count, "row"), out)
         return count
     with fetched(engine, rows) as (duck, select):
         return emit(duck, select, out, partition_by=partition_by, aws_profile=aws_profile)

@@ -48,6 +48,14 @@ def login(
     return None
 
 
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
 class Trino(RemoteEngine):
     def __init__(
         self,
@@ -61,14 +69,13 @@ class Trino(RemoteEngine):
         timeout: float = TIMEOUT_SECONDS,
     ) -> None:
         super().__init__(catalog, scratch_database, timeout)
-        parts = urlsplit(url)
         if "@" in url:  # not repeated in the message, since it may hold a password
             raise SpecError(
                 "the Trino url holds a login", hint="Set `user` and `password: ${VARIABLE}` instead."
             )
-        if parts.scheme not in ("http", "https") or not parts.hostname:
+        if not _is_web_address(url):
             raise SpecError(f"{url!r} is not a Trino url", hint="Write it like https://host:8443.")
-        if auth and parts.scheme != "https":
+        if auth and urlsplit(url).scheme != "https":
             raise SpecError(f"a login would travel unencrypted to {url}", hint="Use an https:// url.")
         self.url = url.rstrip("/")
         self._settings: dict[str, Any] = {"user": user, "auth": auth, "verify": ca_bundle or True}

@@ -13,7 +13,7 @@ import yaml
 
 from ..errors import Problem, SpecError
 from ..io.atomic import write_file
-from ..names import claim_name
+from ..names import claim_name, plain_name
 from ..profiling.config import load_profile_config
 from ..project.stage import PROJECT_FILE
 from ..recipes.loader import parse_recipe
@@ -23,6 +23,7 @@ from ..recipes.versions import Shelf
 from ..rules.loader import load_ruleset
 from ..sql.athena_rules import check_table_name
 from ..sql.quoting import TableName
+from ..wording import counted
 from .account import WORKING, Account, Document, read_account
 from .locations import Source, outputs_of, source_of
 
@@ -107,7 +108,7 @@ class _Draft:
                     text = _json(_recipe(published))
                 self.files[shelf.folder / f"{number}.json"] = text
         if count := len(versions) - 1:
-            item.notes.append(f"{count} published version{'s' * (count != 1)} in {shelf.folder}")
+            item.notes.append(f"{counted(count, 'published version')} in {shelf.folder}")
         return item
 
     def add_ruleset(self, name: str) -> Imported:
@@ -240,7 +241,7 @@ def _obstacles(check: Callable[[], object]) -> list[str]:
 
 
 def _sql_name(name: str) -> str:
-    text = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")[:100] or "job"
+    text = plain_name(name)[:100] or "job"
     return f"t_{text}" if text[0].isdigit() else text
 
 

@@ -62,9 +62,8 @@ def _condition(text: str, rows: Relation) -> Expr:
         name = claim_name("field", set(arguments))
         arguments[name] = value
         first.replace(exp.to_identifier(name))
-        if value.type.is_temporal and isinstance(
-            column.parent, exp.Predicate
-        ):  # BigQuery reads text as a date
+        # BigQuery reads text as a date.
+        if value.type.is_temporal and isinstance(column.parent, exp.Predicate):
             for other in list(column.parent.iter_expressions()):
                 if other.is_string:
                     other.replace(exp.cast(exp.Literal.string(other.name.replace("T", " ")), value.type.name))

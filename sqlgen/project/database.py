@@ -12,6 +12,7 @@ from ..io.atomic import staged_file
 from ..sql.python_functions import needs_python
 from ..sql.quoting import TableName, quote_name, quote_text
 from ..sql.types import Schema, Type, parse_type
+from .stage import Stage
 from .views import View
 
 _OURS = "built by sqlgen"
@@ -35,10 +36,13 @@ def rebuilt(path: Path, memory_limit: str | None = None) -> Iterator[DuckDB]:
         engine.query("CHECKPOINT")
 
 
-def open_built(path: Path) -> DuckDB:
-    if not path.exists():
-        raise SpecError(f"there is no database {path} yet", hint="Build it with `sqlgen run`.")
-    return _open(path, read_only=True)
+def open_built(stage: Stage, *, writable: bool = False) -> DuckDB:
+    if not stage.database.exists():
+        raise SpecError(
+            f"there is no database {stage.database} yet",
+            hint=f"Build it with `sqlgen run --stage {stage.name}`.",
+        )
+    return _open(stage.database, read_only=not writable)
 
 
 def _open(path: Path, *, read_only: bool) -> DuckDB:

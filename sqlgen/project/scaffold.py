@@ -13,7 +13,7 @@ from ..errors import Problems, SpecError
 from ..io.atomic import Location, write_file
 from ..io.formats import FORMATS, split_ending
 from ..io.options import GUESS, READ_OPTION_KEYS, ReadOptions
-from ..names import claim_name
+from ..names import claim_name, plain_name
 from ..specs.inference import infer_spec, yaml_text
 from ..sql.athena_rules import check_table_name
 from ..sql.quoting import TableName
@@ -94,9 +94,7 @@ def _tables_in(source: str) -> list[str]:
 
 
 def _view_name(source: str) -> str:
-    parts = (
-        re.sub(r"[^a-z0-9]+", "_", _stem(part).lower()).strip("_") for part in reversed(source.split("/"))
-    )
+    parts = (plain_name(_stem(part)) for part in reversed(source.split("/")))
     name = next(filter(None, parts), "data")
     return f"t_{name}" if name[0].isdigit() else name
 

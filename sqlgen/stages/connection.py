@@ -13,14 +13,9 @@ def connect(stage: Stage, aws_profile: str | None = None, *, writable: bool = Fa
     """Any stage's engine. A DuckDB file is opened for reading only, unless `writable`."""
     if stage.engine != "duckdb":
         return connect_remote(stage, aws_profile)
-    from ..engines.duckdb import DuckDB
+    from ..project.database import open_built
 
-    if not stage.database.exists():
-        raise SpecError(
-            f"there is no database {stage.database} yet",
-            hint=f"Build it with `sqlgen run --stage {stage.name}`.",
-        )
-    return DuckDB(stage.database, read_only=not writable)
+    return open_built(stage, writable=writable)
 
 
 def connect_remote(stage: Stage, aws_profile: str | None = None) -> RemoteEngine:

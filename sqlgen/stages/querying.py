@@ -45,7 +45,7 @@ def answer(
         with DuckDB() as engine:
             yield Answer(engine, f"FROM {load_result(engine, result)}")
         return
-    with open_built(loaded.database) as engine:
+    with open_built(loaded) as engine:
         text = sql.encode()
         end = next((at for at, _ in duckdb.tokenize(sql) if text[at : at + 1] == b";"), None)
         select = f"SELECT * FROM ({text[:end].decode()}\n)"

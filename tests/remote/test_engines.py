@@ -248,6 +248,8 @@ def test_a_statement_over_the_limit_is_not_sent(front):
         ("https://me:hush@127.0.0.1:9", {}, "holds a login"),
         ("http://127.0.0.1:9", {"password": "hush"}, "unencrypted"),
         ("127.0.0.1:9", {}, "not a Trino url"),
+        ("http://[::1:9", {}, "not a Trino url"),
+        ("http://127.0.0.1:port", {}, "not a Trino url"),
         ("https://127.0.0.1:9", {"auth": "magic"}, "oauth2 or kerberos"),
     ],
 )

@@ -5,9 +5,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ...rules.model import comparisons_in
+from ...wording import counted
 from ..measured import INFINITIES
 from ..result import ColumnProfile, Profile
-from .wording import cell, count, figure, percent
+from .wording import cell, figure, percent
 
 MUCH_MISSING = 0.05
 STRONG_CORRELATION = 0.8
@@ -31,13 +32,13 @@ def topics(profile: Profile) -> list[Topic]:
     """Those with anything to say, and in each the worst first."""
     columns, rows = profile.columns, profile.rows
     personal = [
-        Note((column.name,), f"{', '.join(column.entity_types)} in {count(column.entity.rows, 'row')}")
+        Note((column.name,), f"{', '.join(column.entity_types)} in {counted(column.entity.rows, 'row')}")
         for column in columns
         if column.entity and column.entity_types
     ]
     repeats = profile.duplicate_rows
     repeated = (
-        [Note((), f"{count(repeats, 'row')} ({percent(repeats / rows)}) repeat another")] if repeats else []
+        [Note((), f"{counted(repeats, 'row')} ({percent(repeats / rows)}) repeat another")] if repeats else []
     )
     found = [
         Topic("Failed rules", "failed rule", True, list(_failed_rules(profile))),
@@ -67,7 +68,9 @@ def _missing(columns: list[ColumnProfile], rows: int) -> Iterator[Note]:
         missing = column.figures.get("missingValuesCount", 0)
         if missing and missing >= MUCH_MISSING * rows:
             text = (
-                "has no values" if missing == rows else f"{percent(missing / rows)} ({count(missing, 'row')})"
+                "has no values"
+                if missing == rows
+                else f"{percent(missing / rows)} ({counted(missing, 'row')})"
             )
             yield Note((column.name,), text)
 
@@ -82,7 +85,7 @@ def _constant(columns: list[ColumnProfile], rows: int) -> Iterator[Note]:
 def _not_finite(columns: list[ColumnProfile]) -> Iterator[Note]:
     for column in columns:
         odd = [
-            f"{name} in {count(column.special[name], 'row')}"
+            f"{name} in {counted(column.special[name], 'row')}"
             for name in ("NaN", *INFINITIES)
             if name in column.special
         ]
@@ -100,7 +103,7 @@ def _outlying(columns: list[ColumnProfile], rows: int) -> Iterator[Note]:
         outliers, farthest = column.figures["zScoreOutliersCount"], column.figures["zScoreOutliersSample"][0]
         if outliers >= MANY_OUTLIERS * rows or abs(farthest["zScore"]) >= FAR_OUTLIER:
             reach = f"{figure(farthest['value'])} (z = {farthest['zScore']:.1f})"
-            text = f"{count(outliers, 'row')}, as far as {reach}"
+            text = f"{counted(outliers, 'row')}, as far as {reach}"
             yield Note((column.name,), text)
 
 

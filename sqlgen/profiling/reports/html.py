@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ...wording import counted
 from ..result import ColumnProfile, Profile
 from .attention import Topic, topics
 from .charts import Chart, chart
-from .wording import cell, count, figure, percent, scope
+from .wording import cell, figure, percent, scope
 
 _HEAT_MAP_COLUMNS = 40
 _LISTED_VALUES = 50
@@ -64,7 +65,7 @@ def html_report(profile: Profile) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": percent, "count": count, "commas": "{:,}".format}
+    templates.filters |= {"percent": percent, "count": counted, "commas": "{:,}".format}
     found = topics(profile)
     about: dict[str, list[Topic]] = defaultdict(list)
     for topic in found:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len, set_cell_size
 
-from ...commands.output import printable
+from ...wording import counted, printable
 from ..result import ColumnProfile, Profile
 from .attention import topics
-from .wording import cell, count, figure, percent, scope
+from .wording import cell, figure, percent, scope
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_BARS = 20
@@ -18,7 +18,7 @@ _WIDEST = 28
 def summary(profile: Profile, width: int) -> str:
     title = f"{profile.name}: " * bool(profile.name)
     lines = [
-        f"{title}{count(profile.rows, 'row')}, {count(len(profile.columns), 'column')}. {scope(profile)}.",
+        f"{title}{counted(profile.rows, 'row')}, {counted(len(profile.columns), 'column')}. {scope(profile)}.",
         "",
     ]
     lines += _table(profile, width)

@@ -2,11 +2,8 @@
 
 from typing import Any
 
+from ...wording import counted
 from ..result import Profile
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def percent(share: float) -> str:
@@ -43,7 +40,7 @@ def scope(profile: Profile) -> str:
     config = profile.config
     sampled = [
         *([f"{config.sample_percent:g}%"] if config.sample_percent else []),
-        *([f"at most {count(config.sample_rows, 'row')}"] if config.sample_rows else []),
+        *([f"at most {counted(config.sample_rows, 'row')}"] if config.sample_rows else []),
     ]
     rows = f"a sample of {', '.join(sampled)}" if sampled else "every row"
     return f"Exact figures on {rows}" + (f" where {config.row_filter}" if config.row_filter else "")
