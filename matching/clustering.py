@@ -12,6 +12,7 @@ from .workspace import Workspace
 CERTAIN = 1_000_000  # probabilities are whole millionths, so that sums do not depend on their order
 FORCED = 2 * CERTAIN
 _NEIGHBOURS = 30  # a record is not expected to have been compared with more of a large group than this
+_ESTABLISHED = 4  # records; a wrong merge of two such groups makes many wrong pairs, so it needs more
 
 
 def match_threshold(precision_recall: float) -> float:
@@ -26,7 +27,8 @@ def cluster(space: Workspace, links: str, nodes: str, tags: str | None, precisio
     stay apart, unless a link between them is FORCED.
     """
     threshold = match_threshold(precision_recall)
-    least_mean = round(CERTAIN * max(0.45 * threshold, threshold**3 * 0.8))
+    small, large = (round(CERTAIN * max(share * threshold, threshold**3 * 0.8)) for share in (0.45, 0.55))
+    least_mean = f"CASE WHEN smaller < {_ESTABLISHED} THEN {small} ELSE {large} END"
     floor = round(CERTAIN * min(0.02, threshold / 2))
     edges = space.table(
         "edges",
@@ -62,7 +64,7 @@ def cluster(space: Workspace, links: str, nodes: str, tags: str | None, precisio
         space.drop(*spent)
 
 
-def _moves(edges: str, members: str, tags: str | None, threshold: int, least_mean: int) -> str:
+def _moves(edges: str, members: str, tags: str | None, threshold: int, least_mean: str) -> str:
     """(mover, target) for one round: groups that are each other's best merge, and the near-certain follow."""
     allowed, tagged = "eligible", "false"
     if tags:
@@ -78,7 +80,8 @@ def _moves(edges: str, members: str, tags: str | None, threshold: int, least_mea
         WITH sizes AS (SELECT grp, CAST(sum(size) AS bigint) AS size FROM {members} GROUP BY grp),
         eligible AS (
           SELECT * FROM (
-            SELECT a, b, CASE WHEN peak = {FORCED} THEN {FORCED} ELSE least({CERTAIN}, CAST(total AS double)
+            SELECT a, b, least(sa.size, sb.size) AS smaller,
+              CASE WHEN peak = {FORCED} THEN {FORCED} ELSE least({CERTAIN}, CAST(total AS double)
               / (least(sa.size, sb.size) * least(greatest(sa.size, sb.size), {_NEIGHBOURS}))) END AS strength
             FROM {edges} JOIN sizes sa ON sa.grp = a JOIN sizes sb ON sb.grp = b WHERE peak > {threshold}
           ) WHERE strength >= {least_mean}

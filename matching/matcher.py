@@ -250,6 +250,7 @@ class Matcher:
             weights={name: round(float(w), 6) for name, w in zip(fitted.names, scorer.weights, strict=True)},
             margins={name: round(float(w), 6) for name, w in zip(MARGINS, scorer.margins, strict=True) if w},
             cautious=scorer.cautious,
+            doubtful=scorer.doubtful,
         )
 
     @cached_property
@@ -262,13 +263,19 @@ class Matcher:
                 "labels do not change a trained model",
                 hint="Train with them, or enforce them with --enforce-labels.",
             )
-        self.warn_if_cautious()
+        self.warn_if_unsure()
         return self.job.groups(self.scores, self.model.precision_recall, earlier)
 
-    def warn_if_cautious(self) -> None:
+    def warn_if_unsure(self) -> None:
         if self.model.cautious:
             log.warning(
                 "The data alone gives no sound model, so only near-certain groups are returned."
                 " To find the rest, label the sets that `sqlgen match labels` writes, and give --labels."
                 " If the table is several sources without duplicates of their own, name the --source-column."
+            )
+        elif self.model.doubtful:
+            log.warning(
+                "The model is doubtful: the data does not show how alike two records of one entity are,"
+                " so many matches may be missed or wrong."
+                " Label the sets that `sqlgen match labels` writes, and give --labels."
             )

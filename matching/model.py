@@ -35,6 +35,7 @@ class Model:
     margins: Weights = field(default_factory=dict)  # added for how a pair stands among its rivals
     own_settings: bool = False  # `splink` came from the user, and names the table's own columns
     cautious: bool = False  # the data gave no sound model, so only near-certain pairs match
+    doubtful: bool = False  # the data could not confirm the model, and no labels have improved it
     precision_recall: float = 0.5
     accuracy_cost: float = 0.5
     taught_by: tuple[str, ...] = ()  # fingerprints of the labelling sets that it has seen
@@ -49,6 +50,7 @@ class Model:
             "precision_recall": self.precision_recall,
             "accuracy_cost": self.accuracy_cost,
             "cautious": self.cautious,
+            "doubtful": self.doubtful,
             "columns": [asdict(column) for column in self.layout.columns],
             "types": {name: str(type_) for name, type_ in self.types.items()},
             "word_parts": self.layout.word_parts,
@@ -108,6 +110,7 @@ def _model(document: dict[str, Any]) -> Model:
         margins={name: float(value) for name, value in document["margins"].items()},
         own_settings=bool(document["own_settings"]),
         cautious=bool(document["cautious"]),
+        doubtful=bool(document["doubtful"]),
         precision_recall=float(document["precision_recall"]),
         accuracy_cost=float(document["accuracy_cost"]),
         taught_by=tuple(document["taught_by"]),

@@ -135,7 +135,7 @@ class Session:
                 "the settings are a trained model already", hint="Give the JSON that Splink saves."
             )
         matcher = self.matcher(self.open(source))
-        matcher.warn_if_cautious()
+        matcher.warn_if_unsure()
         return matcher.model
 
     def incremental(self, existing: Source, new: Source, keep: Keep) -> tuple[str, str]:

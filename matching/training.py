@@ -6,13 +6,15 @@ from math import log
 import numpy as np
 
 from . import linker
-from .comparisons import FOR_FREQUENCIES, Settings, initial_settings
+from .comparisons import FOR_FREQUENCIES, Settings, initial_settings, levels
 from .features import BITS, MARGINS
 from .mixture import LIKELIEST, Mixture, find_matches, pair_count
 from .records import Layout
 from .regression import Array, fit, sigmoid
 from .sample import Sample, draw_pairs, feature_matrix, observe
 from .workspace import Local
+
+_PLAUSIBLE = 0.15  # the chance from which a record's best candidate counts towards the overlap of sources
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Scorer:
     weights: Array
     margins: Array
     cautious: bool = False
+    doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,10 +82,14 @@ def fit_unlabelled(
         scorer = _one_to_one(fitted, seeds, (mixture.chance < 0.02) & mixture.is_sound, coverage)
     elif _is_one_repeating_text(layout, records, copies):
         scorer = replace(scorer, weights=vector({"intercept": -14 * 0.55, "grams_cosine": 14 / 4}))
+        scorer = replace(scorer, doubtful=True)  # the cut is a guess, as nothing here can check it
     elif is_sound:
         # Columns are seldom independent, so their weights are refitted together to the mixture's verdicts.
         drawn = sample.drawn
         scorer = replace(scorer, weights=fit(features[drawn], mixture.chance[drawn], scorer.weights, 0.5))
+        scorer = replace(
+            scorer, doubtful=_rejects_the_alike(layout, sample, fitted.odds(scorer) > 0, records)
+        )
     else:
         scorer = replace(scorer, weights=vector(_near_certain(layout)), cautious=True)
     return replace(fitted, scorer=scorer)
@@ -93,12 +100,34 @@ def _is_one_repeating_text(layout: Layout, records: int, copies: int) -> bool:
     return [column.kind for column in layout.columns] == ["text"] and copies >= max(5, 0.03 * records)
 
 
+def _rejects_the_alike(layout: Layout, sample: Sample, matched: Array, records: int) -> bool:
+    """Whether crowds of rejected pairs share a text, or many are more alike than the typical match.
+
+    Records of one large organisation share a name and little else, so EM takes them to be merely related.
+    Households and albums are too small to give such crowds.
+    """
+    accepted, rejected = sample.likeness[matched & sample.drawn], ~matched & sample.drawn
+    drawn_records = records * sample.share
+    for level, (slot, column) in zip(sample.levels, layout.slots.items(), strict=True):
+        if column.kind == "text":
+            nearly_equal = level >= len(levels(slot, column.kind)) - 3  # the closest two
+            if np.sum(nearly_equal & rejected) > max(2 * len(accepted), 1.5 * drawn_records):
+                return True
+    alike = np.sum(sample.likeness[rejected] > np.median(accepted)) if len(accepted) else 0
+    return bool(alike > max(0.5 * len(accepted), 0.05 * drawn_records, 20))
+
+
 def _near_certain(layout: Layout) -> dict[str, float]:
-    """Whole records within a tenth of equal, over all measures, and no column that disagrees."""
+    """Whole records within a tenth of equal, over all measures, and no column that disagrees.
+
+    A missing value may hide what tells two variants apart. Each one uses up some of that tenth, and as with
+    copies, half of the columns must be filled.
+    """
     measures = [name for name in ("words", "grams", "codes") if name in layout.vectors]
     weights = {"intercept": -60 * (len(measures) - 0.1) if measures else -10}
     weights |= {f"{name}_cosine": 60 / 4 for name in measures}
     weights |= {"codes_missing": 60} if "codes" in measures else {}
+    weights |= {f"{slot}_missing": -60 * 0.1 / (len(layout.slots) // 2 + 0.5) for slot in layout.slots}
     return weights | {f"{slot}_disagreement": 2.0 * BITS for slot in layout.slots}
 
 
@@ -132,15 +161,17 @@ class _Coverage:
 
 def _one_to_one(fitted: Fitted, matched: Array, rejected: Array, coverage: _Coverage) -> Scorer:
     """Learn to tell matches from the rivals that they rule out and the `rejected`; repeat with the result."""
-    sample = fitted.sample
+    sample, plausible = fitted.sample, matched
     for _ in range(4):
         known = (matched | rejected | (sample.contest.rivals(matched, 0).max(axis=0) > 0)) & sample.drawn
         matched = matched & ~rejected
         weights = fit(fitted.features[known], matched[known], 0.2 * fitted.scorer.weights, 2)
-        covered = min(coverage.of(matched), 0.95)
+        covered = min(coverage.of(plausible & ~rejected), 0.95)
         # The more records have a match, the likelier it is that a record's best candidate is one.
         offset = -1.5 * covered * log(1 - covered)
         scorer = Scorer(weights, np.array([{"offset": offset, "lead": 0.5}.get(name, 0) for name in MARGINS]))
         chance = sigmoid(fitted.odds(scorer))
-        matched = (chance > 0.5) & (chance > sample.contest.rivals(chance, 0).max(axis=0))
+        # Counting only the accepted pairs would understate the overlap, most where matches are hard to see.
+        plausible = (chance > _PLAUSIBLE) & (chance > sample.contest.rivals(chance, 0).max(axis=0))
+        matched = plausible & (chance > 0.5)
     return scorer

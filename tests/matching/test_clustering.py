@@ -13,13 +13,18 @@ def clique(nodes, p=0.99):
     ("links", "tags", "expected"),
     [
         (clique(range(4)) + clique(range(4, 8)) + [(3, 4, 0.9)], [], [{0, 1, 2, 3}, {4, 5, 6, 7}]),
+        (
+            clique(range(4)) + clique(range(4, 8)) + [(n, n + 4, 0.8) for n in range(4)] + [(0, 5, 0.8)],
+            [],
+            [{0, 1, 2, 3}, {4, 5, 6, 7}],
+        ),
         ([(0, 1, 0.9), (1, 2, 0.8)], [], [{0, 1, 2}]),
         (clique(range(3), 0.45), [], []),
         (clique(range(40), 0.7), [], [set(range(40))]),
         ([(0, 1, 0.99), (1, 2, 0.98), (2, 3, 0.6)], [(0, 1, 1), (2, 1, 2)], [{0, 1}, {2, 3}]),
         ([(n, n + 1, FORCED / CERTAIN) for n in range(20)], [], [set(range(21))]),
     ],
-    ids=["one link does not chain", "chain of three", "weak", "ties", "kept apart", "forced"],
+    ids=["one link does not chain", "nor do a few", "chain of three", "weak", "ties", "kept apart", "forced"],
 )
 def test_average_link(duck, links, tags, expected):
     space = Local(duck)

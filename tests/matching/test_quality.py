@@ -12,6 +12,7 @@ from sqlgen import matching
 
 def test_people_in_households(trained):
     assert f1(trained.result, trained.truth) > 0.97
+    assert not trained.model.doubtful
 
 
 def test_households_without_duplicates_stay_apart():
@@ -47,12 +48,31 @@ def test_product_variants_give_only_near_certain_groups_until_labelled(tmp_path,
             for _ in range(1 + (rng.random() < 0.3)):
                 title = f"{name} {word(2)} {code}"
                 rows.append({"title": title, "price": f"{rng.uniform(20, 90):.2f}", "entity": entity})
+    # Variants whose listings leave out all that tells them apart.
+    rows += [{"title": "plain steel kettle", "price": None, "entity": f"bare-{n}"} for n in range(3)]
+    rows = [row | {"blurb": row["price"] and word(40)} for row in rows]
     records, truth = split(rows, len(rows))
     assert groups(matching.run(records, key="id")) == []
     assert "near-certain" in caplog.text and "match labels" in caplog.text
 
     labels = answer(matching.labeling_sets(records, key="id", sets=30), truth, tmp_path / "labels.csv")
     assert f1(matching.run(records, key="id", labels=[labels]), truth) > 0.85
+
+
+@pytest.mark.parametrize("columns", [["name"], ["name", "inventors", "field"]], ids=["one", "all"])
+def test_organisations_with_varied_records_are_said_to_be_doubtful(columns, caplog):
+    rng = random.Random(1)
+    word, rows = data.Words(rng, 3000), []
+    for entity in range(200):
+        name = f"{word(4)} company limited"
+        for _ in range(30 if entity < 8 else 1):
+            row = {"name": name, "inventors": word(4), "field": word(4)}
+            rows += [
+                data.damage(rng, row, 0.3, 0.2) | {"entity": str(entity)} for _ in range(rng.randint(1, 2))
+            ]
+    records, _ = split(rows, len(rows))
+    matching.run(records, key="id", columns=columns)
+    assert "doubtful" in caplog.text and "match labels" in caplog.text
 
 
 def test_a_few_labels_do_no_harm(trained, tmp_path):
@@ -75,11 +95,15 @@ def test_order_of_rows_changes_nothing(trained):
     assert result.sort_by("id") == trained.result.sort_by("id")
 
 
-@pytest.mark.parametrize(("name", "least"), [("fake_1000", 0.97), ("fodors_zagats", 0.96)])
-def test_public_sets(shared, name, least):
+@pytest.mark.parametrize(
+    ("name", "rows", "least"),
+    [("fake_1000", None, 0.97), ("fodors_zagats", None, 0.96), ("abt_buy", 1738, 0.895)],
+    ids=["people", "restaurants", "products whose sources overlap in part"],
+)
+def test_public_sets(shared, name, rows, least):
     records, truth = (
         pq.read_table(shared / "matching/data" / name / f"{n}.parquet") for n in ("records", "truth")
     )
     source = {"source_column": "source"} if "source" in records.column_names else {}
     entities = dict(zip(*truth.to_pydict().values(), strict=True))
-    assert f1(matching.run(records, key="id", **source), entities) >= least
+    assert f1(matching.run(records[:rows], key="id", **source), entities) >= least
