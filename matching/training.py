@@ -113,8 +113,10 @@ def _rejects_the_alike(layout: Layout, sample: Sample, matched: Array, records: 
             nearly_equal = level >= len(levels(slot, column.kind)) - 3  # the closest two
             if np.sum(nearly_equal & rejected) > max(2 * len(accepted), 1.5 * drawn_records):
                 return True
-    alike = np.sum(sample.likeness[rejected] > np.median(accepted)) if len(accepted) else 0
-    return bool(alike > max(0.5 * len(accepted), 0.05 * drawn_records, 20))
+    if len(accepted) < 20:  # too few to say what is typical
+        return False
+    alike = np.sum(sample.likeness[rejected] > np.median(accepted))
+    return bool(alike > max(0.5 * len(accepted), 0.05 * drawn_records))
 
 
 def _near_certain(layout: Layout) -> dict[str, float]:
