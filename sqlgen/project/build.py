@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, Problem, SpecError, located
-from ..specs.checks import find_misfits, rejected_rows
+from ..specs.checks import Misfits, find_misfits, has_few_rows, rejected_rows
+from ..specs.compiler import Cleaning
 from ..wording import counted
+from .check_ahead import CheckAhead
 from .checks import ViewReport, evaluate_all, null_columns, type_differences
 from .companions import Companions, load_companions
 from .database import Catalog, rebuilt
@@ -49,15 +50,17 @@ def run(
     companions = {
         found.name: load_companions(found, definitions.problems) for found in definitions.in_order(wanted)
     }
+    read_by_others = {name for found in companions for name in definitions[found].depends_on}
 
-    with rebuilt(loaded.database, memory_limit) as engine:
+    with rebuilt(loaded.database, memory_limit) as engine, CheckAhead(engine) as ahead:
         planner = Local(definitions, engine, aws_profile)
         catalog, exports = Catalog(engine, loaded.database), Exports(engine, out, out_format, aws_profile)
-        build = _Build(engine, planner, catalog, exports, rejects, sample_rows, find_null_columns)
-        for planned in plan_all(planner, wanted, build.failures):
+        build = _Build(engine, planner, catalog, exports, ahead, rejects, sample_rows, find_null_columns)
+        for planned in ahead.of(plan_all(planner, wanted, build.failures), read_by_others):
             if report := build.add(planned, companions[planned.name]):
                 on_view(report)
                 lock.record(planned.name, planned.record)
+        definitions.problems.raise_if_any()  # the last view is built after planning has ended
         build.check_types()
         if build.failures:
             raise DataError(build.failures)
@@ -75,6 +78,7 @@ class _Build:
     planner: Local
     catalog: Catalog
     exports: Exports
+    ahead: CheckAhead
     rejects: str | os.PathLike[str] | None
     sample_rows: int
     find_null_columns: bool
@@ -102,8 +106,7 @@ class _Build:
     def _checked(self, view: View, companions: Companions) -> ViewReport:
         engine, report = self.engine, ViewReport(view.name, view.schema)
         if view.cleaning:
-            count_values = partial(self.exports.write_ahead, view)
-            report.rows, report.misfits = find_misfits(engine, view.cleaning, count_values)
+            report.rows, report.misfits = self._misfits(view, view.cleaning)
             self._write_rejects(view, report)
             if fatal := [found.problem for found in report.misfits if found.problem]:
                 raise DataError(fatal)
@@ -119,6 +122,13 @@ class _Build:
             report.sample = engine.query(head)
         report.notes += companions.apply(self.catalog, stored, self.planner.stage.reports)
         return report
+
+    def _misfits(self, view: View, cleaning: Cleaning) -> tuple[int, list[Misfits]]:
+        if started := self.ahead.started.pop(view.name, None):
+            return started.result()
+        if has_few_rows(self.engine, cleaning.source):
+            return find_misfits(self.engine, cleaning, is_small=True)
+        return find_misfits(self.engine, cleaning, values=self.exports.write_ahead(view))
 
     def check_types(self) -> None:
         stored = self.catalog.stored_schemas()

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..engines.base import Engine
@@ -55,25 +55,24 @@ class Misfits:
 
 
 def find_misfits(
-    engine: Engine, cleaning: Cleaning, count_values: Callable[[], Mapping[str, int]] = dict
+    engine: Engine, cleaning: Cleaning, *, is_small: bool = False, values: Mapping[str, int] | None = None
 ) -> tuple[int, list[Misfits]]:
     """Gives the number of rows, and the columns with cells that do not convert.
 
-    A caller that converts all rows anyway offers `count_values`: how many are not NULL, per column of the view.
+    A caller that has converted all rows gives `values`: how many are not NULL, per column of the view.
     """
     # Any text is a string, but an action may still fail on it.
     columns = [column for column in cleaning.columns if column.type != VARCHAR or column.actions]
     source = replace(cleaning.source, order=())
     groups = _alike(source, columns)
     filled: Mapping[str, int] = {}
-    is_small = _is_small(engine, source)
     if is_small and len(groups) + _WORTH_STACKING <= len(columns):
         rows, cells, place = _stacked(source, groups)
     else:
         groups = [[column] for column in columns]
         rows, cells, place = source, [source[column.source] for column in columns], None
         # A default would hide a cell that does not convert.
-        known = {} if is_small else count_values()
+        known = values or {}
         filled = {c.name: known[c.name] for c in columns if c.name in known and c.default is None}
 
     figures = [sql("count(*)")]
@@ -83,9 +82,9 @@ def find_misfits(
     count, found = 0, {}
     for row in engine.query(totals.sql_for(engine, ordered=False)).rows:
         number = row[0] if place else 1
-        count, *values = row[1:] if place else row
+        count, *answers = row[1:] if place else row
         for index, group in enumerate(groups):
-            wrong, comma, *examples = values[4 * index : 4 * index + 4]
+            wrong, comma, *examples = answers[4 * index : 4 * index + 4]
             if wrong and number <= len(group) and group[0].type != VARCHAR:
                 column = group[number - 1]
                 examples = _first_misfits(engine, cleaning, column) if column.name in filled else examples
@@ -153,12 +152,10 @@ def _alike(source: Relation, columns: Sequence[ColumnSpec]) -> list[list[ColumnS
     return list(groups.values())
 
 
-def _is_small(engine: Engine, source: Relation) -> bool:
+def has_few_rows(engine: Engine, source: Relation) -> bool:
     """Then compiling a conversion per column costs more than converting the cells."""
-    if engine.dialect != "duckdb":
-        return False
-    head = source.select({"one": literal(1)}).limit(_FEW_ROWS).group_by({}, {"rows": sql("count(*)")})
-    return bool(engine.query(head.sql_for(engine)).rows[0][0] < _FEW_ROWS)
+    ones = source.select({"one": literal(1)}).sql(engine.dialect, ordered=False)
+    return not engine.query(f"{ones} OFFSET {_FEW_ROWS} LIMIT 1").rows
 
 
 def _stacked(source: Relation, groups: Sequence[Sequence[ColumnSpec]]) -> tuple[Relation, list[Expr], Expr]:
