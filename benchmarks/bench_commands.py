@@ -11,7 +11,7 @@ import duckdb
 from .harness import SQLGEN, Bench
 
 # Columns and rows. A wide table has as many cells as the narrow one of its rank.
-SIZES = [(10, 1_000), (10, 1_000_000), (10, 10_000_000), (500, 1_000), (500, 20_000), (500, 200_000)]
+SIZES = [(10, 1_000), (10, 1_000_000), (10, 10_000_000), (500, 1_000), (500, 20_000)]
 CELLS = [
     "CAST(hash(i, {n}) % 90000 AS INTEGER)",
     "round(hash(i, {n}) % 1000000 / 100, 2)",

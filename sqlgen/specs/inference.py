@@ -18,7 +18,7 @@ from ..sql.expression import Expr, sql
 from ..sql.macros import Verbatim, builtin_library
 from ..sql.relation import Relation
 from ..sql.types import BIGINT, BOOLEAN, DOUBLE, INTEGER, VARCHAR, Type
-from .checks import find_misfits
+from .checks import find_misfits, has_few_rows
 from .compiler import Cleaning
 from .model import TYPES, ColumnSpec
 
@@ -47,7 +47,8 @@ def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
         columns |= {name: _column(name, VARCHAR, laxer[name], needs[name]) for name in texts}
         unread = {name: values[name] for name in texts if laxer[name] == TextType()}
         notes = _near_misses(engine, rows, unread, needs, options) if unread else {}
-    _, misfits = find_misfits(engine, Cleaning(rows, list(columns.values()), builtin_library()))
+    cleaning = Cleaning(rows, list(columns.values()), builtin_library())
+    _, misfits = find_misfits(engine, cleaning, is_small=has_few_rows(engine, rows))
     columns |= {bad.column.source: _column(bad.column.source, VARCHAR, None) for bad in misfits}
 
     taken = {name.lower() for name in columns}
@@ -67,11 +68,11 @@ def _read_laxly(
 ) -> tuple[dict[str, TextType], dict[str, list[str]], dict[str, Expr]]:
     """Text columns once more, without N/A and currency signs: their types, the actions needed, the cells."""
     values = {name: sql("nullif(x, '')", x=builtin_library().call("remove_na", rows[name])) for name in names}
-    tests = {
+    tests = {  # without DISTINCT, which takes seconds on hundreds of columns
         "remove_na": "bool_or(raw <> '' AND x IS NULL)",
-        "keep_only_numbers": r"count(DISTINCT regexp_extract(x, '\p{Sc}')) = 1",
+        "keep_only_numbers": r"min(regexp_extract(x, '\p{Sc}')) = max(regexp_extract(x, '\p{Sc}'))",
         "yes_no": r"bool_and(regexp_like(x, '(?i)\A *(?:yes|no|y|n|true|false) *\z'))"
-        " AND count(DISTINCT lower(substr(x, 1, 1))) = 2",
+        " AND min(parse_boolean(x)) < max(parse_boolean(x))",
     }
     asked = {
         (name, key): sql(test, x=values[name], raw=rows[name])
