@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import sys
@@ -57,6 +58,17 @@ def trino(trino_url):
 
     with Trino(trino_url, catalog="awsdatacatalog") as engine:
         yield engine
+
+
+@pytest.fixture(scope="session")
+def moto_url():
+    from moto.server import ThreadedMotoServer
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    server.stop()
 
 
 @pytest.fixture

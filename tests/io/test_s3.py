@@ -1,26 +1,15 @@
-import logging
 from uuid import uuid4
 
 import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 
 from sqlgen import DataError, SpecError
 from sqlgen.io.writer import write
 
 
-@pytest.fixture(scope="module")
-def endpoint():
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
-
-
 @pytest.fixture
-def bucket(endpoint, monkeypatch):
-    monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
+def bucket(moto_url, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", moto_url)
     bucket = boto3.resource("s3", region_name="us-east-1").Bucket(f"test-{uuid4().hex}")
     bucket.create()
     return bucket
@@ -51,8 +40,8 @@ def test_partitions_replace_the_earlier_ones(local, table, bucket):
     assert table(url) == [("n", "k"), (2, "new")]
 
 
-def test_a_profile_gives_the_credentials_and_the_endpoint(cli, bucket, endpoint, save, monkeypatch):
-    config = f"[profile lake]\naws_access_key_id = a\naws_secret_access_key = b\nendpoint_url = {endpoint}\n"
+def test_a_profile_gives_the_credentials_and_the_endpoint(cli, bucket, moto_url, save, monkeypatch):
+    config = f"[profile lake]\naws_access_key_id = a\naws_secret_access_key = b\nendpoint_url = {moto_url}\n"
     monkeypatch.setenv("AWS_CONFIG_FILE", str(save(config, "config")))
     for name in ("AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
         monkeypatch.delenv(name)
@@ -61,5 +50,5 @@ def test_a_profile_gives_the_credentials_and_the_endpoint(cli, bucket, endpoint,
     assert cli("convert", url, "-p", "lake").out == "a\n007\n"
     assert "would replace the input" in cli("convert", url, "-o", url, "-p", "lake").err
     assert "Did you mean 'lake'" in cli("convert", url, "-p", "lak").err
-    monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", moto_url)
     assert "no usable AWS credentials" in cli("convert", url).err

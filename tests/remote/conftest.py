@@ -1,23 +1,12 @@
-import logging
 from uuid import uuid4
 
 import boto3
 import pytest
 from athena_front import BUCKET, Front
-from moto.server import ThreadedMotoServer
 from remote_support import Project, stage_settings
 
 from sqlgen.engines.athena import Athena
 from sqlgen.engines.trino import Trino
-
-
-@pytest.fixture(scope="session")
-def moto_url():
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
 
 
 @pytest.fixture
