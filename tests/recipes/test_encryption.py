@@ -8,7 +8,6 @@ from decimal import Decimal
 
 import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 from recipe_support import Case, check, each, run_steps, step
 
 from sqlgen.errors import DataError, SpecError
@@ -69,14 +68,6 @@ CASES = [
 @pytest.fixture(autouse=True)
 def key_in_the_environment(monkeypatch):
     monkeypatch.setenv("SQLGEN_SECRET", KEY_TEXT)
-
-
-@pytest.fixture(scope="module")
-def moto_url():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
 
 
 @pytest.fixture
