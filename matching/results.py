@@ -5,6 +5,7 @@ import re
 
 from sqlgen.names import claim_name
 from sqlgen.sql.quoting import quote_name
+from sqlgen.wording import counted
 
 from .groups import Groups
 from .options import Keep
@@ -50,7 +51,8 @@ def log_summary(space: Workspace, groups: Groups) -> None:
         FROM (SELECT count(*) AS size FROM {groups.assigned} GROUP BY match_id)"""
     )[0]
     log.info(
-        f"{records:,} records are {entities:,} entities: {duplicated:,} groups hold {in_them:,} duplicates."
+        f"{counted(records, 'record')} in {counted(entities, 'group')}:"
+        f" {in_them:,} of them are duplicates, in {counted(duplicated, 'group')}."
     )
     merges = space.rows(
         f"SELECT retired_id, surviving_id, count(*) OVER () FROM {groups.merges} ORDER BY 1 LIMIT 20"
