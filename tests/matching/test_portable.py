@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from uuid import uuid4
 
 import pyarrow.parquet
 import pytest
@@ -30,31 +29,6 @@ def splink_scores(records, model):
             JOIN {keys} b ON b.original = a.id AND a.id <> b.id"""
         )
     return {(a, b): p for a, b, p in rows}
-
-
-@pytest.fixture
-def store(tmp_path):
-    """Puts records into a table of either engine."""
-    database, engines = f"match_{uuid4().hex[:10]}", []
-
-    def put(engine, records):
-        engines.append(engine)
-        (tmp_path / "records").mkdir()
-        pyarrow.parquet.write_table(records, tmp_path / "records" / "part.parquet")
-        engine.query(f"CREATE SCHEMA {database}")
-        columns = ", ".join(f'"{name}" varchar' for name in records.column_names)
-        engine.query(
-            f"CREATE TABLE {database}.records AS FROM '{tmp_path}/records/part.parquet'"
-            if engine.dialect == "duckdb"
-            else f"CREATE TABLE {database}.records ({columns})"
-            f" WITH (format = 'PARQUET', external_location = 'file://{tmp_path}/records')"
-        )
-        return TableName(database, "records")
-
-    put.database = database
-    yield put
-    for engine in engines:
-        engine.query(f"DROP SCHEMA {database} CASCADE")
 
 
 @pytest.fixture(scope="module")
