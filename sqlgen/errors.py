@@ -66,9 +66,9 @@ class Problems:
         except SpecError as error:
             self.found += [replace(problem, where=problem.where or where) for problem in error.problems]
 
-    def raise_if_any(self) -> None:
+    def raise_if_any(self, along_with: Iterable[Problem] = ()) -> None:
         if self.found:
-            raise SpecError(dict.fromkeys(self.found))
+            raise SpecError(dict.fromkeys([*self.found, *along_with]))
 
 
 def guess(word: str, choices: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from duckdb.sqltypes import DuckDBPyType
 
 from ..errors import DataError, SpecError, SqlgenError
 from ..sql.python_functions import called_in
-from ..sql.quoting import Dialect, TableName, quote_text
+from ..sql.quoting import Dialect, TableName, quote_name, quote_text
 from ..sql.types import Schema, parse_type
 from .base import Engine, Result
 from .waiting import T, Waiter
@@ -60,7 +60,8 @@ class DuckDB(Engine):
         other.cleanup.callback(other.connection.close)
         other._waiter = Waiter(other.connection, quiet=True)
         other.cleanup.callback(other._waiter.close)
-        other.query("SET TimeZone = 'UTC'")
+        [(database,)] = self.query("SELECT current_database()").rows
+        other.query(f"SET TimeZone = 'UTC'; USE {quote_name(database)}")
         return other
 
     def limit_memory(self, size: str) -> None:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from threading import Event, Thread
+from threading import Event, Thread, current_thread, main_thread
 from typing import TypeVar
 
 from duckdb import DuckDBPyConnection
@@ -35,6 +35,8 @@ class Waiter:
 
     def run(self, work: Callable[[], T]) -> T:
         with self.progress("Working"):
+            if current_thread() is not main_thread():  # only that one gets signals
+                return work()
             future = self._thread.submit(work)
             try:
                 while wait([future], _REFRESH).not_done:

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, Problem, SpecError, located
-from ..specs.checks import Misfits, find_misfits, has_few_rows, rejected_rows
-from ..specs.compiler import Cleaning
+from ..specs.checks import find_misfits, rejected_rows
 from ..wording import counted
-from .check_ahead import CheckAhead
+from .batches import HeadStart, Started, in_batches
 from .checks import ViewReport, evaluate_all, null_columns, type_differences
 from .companions import Companions, load_companions
 from .database import Catalog, rebuilt
@@ -20,7 +19,7 @@ from .live import Local
 from .lock import Lock
 from .protection import refuse_feeding_sources
 from .stage import load_stage
-from .views import View, plan_all
+from .views import View, plan_each
 
 
 def run(
@@ -47,20 +46,20 @@ def run(
     definitions, lock = Definitions(loaded), Lock(loaded)
     refuse_feeding_sources(loaded, [out, rejects])
     wanted = definitions.select(db, view)
-    companions = {
-        found.name: load_companions(found, definitions.problems) for found in definitions.in_order(wanted)
-    }
-    read_by_others = {name for found in companions for name in definitions[found].depends_on}
+    ordered = definitions.in_order(wanted)
+    companions = {found.name: load_companions(found, definitions.problems) for found in ordered}
 
-    with rebuilt(loaded.database, memory_limit) as engine, CheckAhead(engine) as ahead:
+    with rebuilt(loaded.database, memory_limit) as engine:
         planner = Local(definitions, engine, aws_profile)
         catalog, exports = Catalog(engine, loaded.database), Exports(engine, out, out_format, aws_profile)
-        build = _Build(engine, planner, catalog, exports, ahead, rejects, sample_rows, find_null_columns)
-        for planned in ahead.of(plan_all(planner, wanted, build.failures), read_by_others):
-            if report := build.add(planned, companions[planned.name]):
-                on_view(report)
-                lock.record(planned.name, planned.record)
-        definitions.problems.raise_if_any()  # the last view is built after planning has ended
+        build = _Build(engine, planner, catalog, exports, rejects, sample_rows, find_null_columns)
+        with HeadStart(catalog) as ahead:
+            for batch in in_batches(ordered):
+                for started in ahead.start(plan_each(planner, batch, build.failures)):
+                    if report := build.add(started, companions[started.view.name]):
+                        on_view(report)
+                        lock.record(report.name, started.view.record)
+        definitions.problems.raise_if_any(along_with=build.failures)
         build.check_types()
         if build.failures:
             raise DataError(build.failures)
@@ -78,7 +77,6 @@ class _Build:
     planner: Local
     catalog: Catalog
     exports: Exports
-    ahead: CheckAhead
     rejects: str | os.PathLike[str] | None
     sample_rows: int
     find_null_columns: bool
@@ -86,31 +84,36 @@ class _Build:
     reports: list[ViewReport] = field(default_factory=list)
     failures: list[Problem] = field(default_factory=list)
 
-    def add(self, view: View, companions: Companions) -> ViewReport | None:
+    def add(self, started: Started, companions: Companions) -> ViewReport | None:
         """Build and check a view. One that fails is forgotten, so that the views that read it are skipped."""
+        view = started.view
         self.views.append(view)
         self.exports.sources += [file for given in view.inputs.values() for file in given.files]
         problems = self.planner.definitions.problems
         try:
             with problems.collect(view.definition.where), located(view.definition.where):
                 if problems.found:  # the run is lost; only look for more that is wrong in the specs
-                    self.catalog.store(view)
+                    self._store(started)
                     return None
-                self.reports.append(self._checked(view, companions))
+                self.reports.append(self._checked(started, companions))
                 return self.reports[-1]
         except DataError as error:
             self.failures += error.problems
         del self.planner.schemas[view.name]
         return None
 
-    def _checked(self, view: View, companions: Companions) -> ViewReport:
-        engine, report = self.engine, ViewReport(view.name, view.schema)
-        if view.cleaning:
-            report.rows, report.misfits = self._misfits(view, view.cleaning)
-            self._write_rejects(view, report)
-            if fatal := [found.problem for found in report.misfits if found.problem]:
-                raise DataError(fatal)
-        self.catalog.store(view)
+    def _checked(self, started: Started, companions: Companions) -> ViewReport:
+        engine, view = self.engine, started.view
+        report = ViewReport(view.name, view.schema)
+        if started.rows is not None and started.misfits is not None:
+            report.rows, report.misfits = started.rows, started.misfits
+        elif view.cleaning:
+            values = self.exports.write_ahead(view)
+            report.rows, report.misfits = find_misfits(engine, view.cleaning, values=values)
+        self._write_rejects(view, report)
+        if fatal := [found.problem for found in report.misfits if found.problem]:
+            raise DataError(fatal)
+        self._store(started)
         stored = self.planner.table_rows(view.name, view.schema)
         # Counting misfits has computed every cell of a plain spec.
         if not view.cleaning or view.definition.recipe or view.cleaning.library.has_own_types:
@@ -123,12 +126,11 @@ class _Build:
         report.notes += companions.apply(self.catalog, stored, self.planner.stage.reports)
         return report
 
-    def _misfits(self, view: View, cleaning: Cleaning) -> tuple[int, list[Misfits]]:
-        if started := self.ahead.started.pop(view.name, None):
-            return started.result()
-        if has_few_rows(self.engine, cleaning.source):
-            return find_misfits(self.engine, cleaning, is_small=True)
-        return find_misfits(self.engine, cleaning, values=self.exports.write_ahead(view))
+    def _store(self, started: Started) -> None:
+        if started.stored:
+            started.stored.result()
+        else:
+            self.catalog.store(started.view)
 
     def check_types(self) -> None:
         stored = self.catalog.stored_schemas()

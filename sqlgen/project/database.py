@@ -4,6 +4,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from pathlib import Path
 
 from ..engines.duckdb import DuckDB
@@ -25,13 +26,13 @@ def rebuilt(path: Path, memory_limit: str | None = None) -> Iterator[DuckDB]:
 
     A transaction would not do: its first error ends it, and hides what is wrong with the other views.
     """
-    with staged_file(path) as copy, ExitStack() as stack:
+    with staged_file(path) as draft, ExitStack() as stack:
         if path.exists():
             _open(path, read_only=False).close()  # folds in what an earlier client left in the log
             stack.enter_context(_open(path, read_only=True))  # keeps writers out, whose work would be lost
-            shutil.copyfile(path, copy)
+            shutil.copyfile(path, draft)
         engine = stack.enter_context(DuckDB(memory_limit=memory_limit))
-        engine.query(f"ATTACH {quote_text(str(copy))} AS {_CATALOG} (TYPE duckdb); USE {_CATALOG}")
+        engine.query(f"ATTACH {quote_text(str(draft))} AS {_CATALOG} (TYPE duckdb); USE {_CATALOG}")
         yield engine
         engine.query("CHECKPOINT")
 
@@ -74,6 +75,12 @@ class Catalog:
             " WHERE database_name = current_database()"
         )
         self.existing = {f"{db}.{name}".lower(): (kind, note) for db, name, kind, note in listed.rows}
+
+    def through(self, connection: DuckDB) -> "Catalog":
+        """The same catalog, for another thread."""
+        other = copy(self)
+        other.engine = connection
+        return other
 
     def store(self, view: View) -> None:
         """A view that needs Python is stored as a table, so that any client can read it."""

@@ -1,7 +1,7 @@
 """From a view's definition to its relation and its statement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -226,18 +226,14 @@ def remote_table(source: str) -> TableName:
     return TableName.parse(source)
 
 
-def plan_all(planner: Planner, wanted: list[TableName], failures: list[Problem]) -> Iterator[View]:
-    """The wanted views and their inputs in order. All that is wrong in the specs is raised at the end.
-
-    A source that cannot be read goes to `failures`. Views that read a missing view are skipped.
-    """
-    problems = planner.definitions.problems
-    for definition in planner.definitions.in_order(wanted):
+def plan_each(planner: Planner, definitions: Iterable[Definition], failures: list[Problem]) -> Iterator[View]:
+    """A source that cannot be read goes to `failures`. Views that read a missing view are skipped."""
+    for definition in definitions:
         has_inputs = all(name in planner.schemas for name in definition.depends_on)
         if has_inputs and (definition.is_sound or definition.columns):
             view = None
             try:
-                with problems.collect(definition.where):
+                with planner.definitions.problems.collect(definition.where):
                     view = planner.plan(definition)
             except DataError as error:
                 failures += error.problems
@@ -245,8 +241,12 @@ def plan_all(planner: Planner, wanted: list[TableName], failures: list[Problem])
                 yield view
             else:
                 planner.schemas.pop(definition.name, None)
-    problems.found += failures if problems.found else []
-    problems.raise_if_any()
+
+
+def plan_all(planner: Planner, wanted: list[TableName], failures: list[Problem]) -> Iterator[View]:
+    """The wanted views and their inputs in order. All that is wrong in the specs is raised at the end."""
+    yield from plan_each(planner, planner.definitions.in_order(wanted), failures)
+    planner.definitions.problems.raise_if_any(along_with=failures)
 
 
 def compile_views(stage: Stage, *, db: str | None = None, view: str | None = None) -> list[View]:

@@ -1,7 +1,6 @@
 """Which cells of a source do not convert."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,9 +13,7 @@ from ..sql.types import VARCHAR
 from .compiler import Cleaning
 from .model import ColumnSpec
 
-_FEW_ROWS = 10_000
 _SEARCHED = 20  # for examples
-_WORTH_STACKING = 4  # conversions saved
 _DECIMAL_COMMA = r"\A\s*[+-]?(?:[0-9]+|[0-9]{1,3}(?:[.\h][0-9]{3})+),[0-9]+\s*\z"
 
 
@@ -55,41 +52,32 @@ class Misfits:
 
 
 def find_misfits(
-    engine: Engine, cleaning: Cleaning, *, is_small: bool = False, values: Mapping[str, int] | None = None
+    engine: Engine, cleaning: Cleaning, *, values: Mapping[str, int] | None = None
 ) -> tuple[int, list[Misfits]]:
     """Gives the number of rows, and the columns with cells that do not convert.
 
     A caller that has converted all rows gives `values`: how many are not NULL, per column of the view.
     """
-    # Any text is a string, but an action may still fail on it.
-    columns = [column for column in cleaning.columns if column.type != VARCHAR or column.actions]
-    source = replace(cleaning.source, order=())
-    groups = _alike(source, columns)
-    filled: Mapping[str, int] = {}
-    if is_small and len(groups) + _WORTH_STACKING <= len(columns):
-        rows, cells, place = _stacked(source, groups)
-    else:
-        groups = [[column] for column in columns]
-        rows, cells, place = source, [source[column.source] for column in columns], None
-        # A default would hide a cell that does not convert.
-        known = values or {}
-        filled = {c.name: known[c.name] for c in columns if c.name in known and c.default is None}
-
+    columns, known = checked_columns(cleaning), values or {}
+    # A default would hide a cell that does not convert.
+    filled = {c.name: known[c.name] for c in columns if c.name in known and c.default is None}
     figures = [sql("count(*)")]
-    for (column, *_), cell in zip(groups, cells, strict=True):
-        figures += _figures(replace(cleaning, source=rows), column, cell, filled.get(column.name))
-    totals = rows.group_by({"place": place} if place else {}, {f"n{n}": x for n, x in enumerate(figures)})
-    count, found = 0, {}
-    for row in engine.query(totals.sql_for(engine, ordered=False)).rows:
-        number = row[0] if place else 1
-        count, *answers = row[1:] if place else row
-        for index, group in enumerate(groups):
-            wrong, comma, *examples = answers[4 * index : 4 * index + 4]
-            if wrong and number <= len(group) and group[0].type != VARCHAR:
-                column = group[number - 1]
-                examples = _first_misfits(engine, cleaning, column) if column.name in filled else examples
-                found[column.name] = Misfits(column, wrong, list(dict.fromkeys(examples)), comma)
-    return count, [found[column.name] for column in columns if column.name in found]
+    for column in columns:
+        figures += misfit_figures(cleaning, column, cleaning.source[column.source], filled.get(column.name))
+    totals = replace(cleaning.source, order=()).group_by({}, {f"n{n}": x for n, x in enumerate(figures)})
+    [(count, *answers)] = engine.query(totals.sql_for(engine, ordered=False)).rows
+    found = []
+    for index, column in enumerate(columns):
+        wrong, comma, *examples = answers[4 * index : 4 * index + 4]
+        if wrong and column.type != VARCHAR:
+            examples = _first_misfits(engine, cleaning, column) if column.name in filled else examples
+            found.append(Misfits(column, wrong, list(dict.fromkeys(examples)), comma))
+    return count, found
+
+
+def checked_columns(cleaning: Cleaning) -> list[ColumnSpec]:
+    """Any text is a string, but an action may still fail on it."""
+    return [column for column in cleaning.columns if column.type != VARCHAR or column.actions]
 
 
 def rejected_rows(cleaning: Cleaning, misfits: Sequence[Misfits]) -> Relation:
@@ -114,7 +102,9 @@ def _misfit(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> tuple[Expr, E
     return cleaned, sql(text, x=cleaned, y=converted, cell=cell)
 
 
-def _figures(cleaning: Cleaning, column: ColumnSpec, cell: Expr, filled: int | None) -> list[Expr]:
+def misfit_figures(
+    cleaning: Cleaning, column: ColumnSpec, cell: Expr, filled: int | None = None
+) -> list[Expr]:
     """How many cells do not convert, one with a decimal comma, and two others unless `filled` is known."""
     cleaned, text = _misfit(cleaning, column, cell)
     comma = literal(None)
@@ -136,36 +126,3 @@ def _first_misfits(engine: Engine, cleaning: Cleaning, column: ColumnSpec) -> li
     first = cleaning.source.select({"text": text}).where(sql("x IS NOT NULL", x=text))
     texts = sorted(text for (text,) in engine.query(f"{first.sql_for(engine)} LIMIT {_SEARCHED}").rows)
     return [texts[0], texts[-1]]
-
-
-def _alike(source: Relation, columns: Sequence[ColumnSpec]) -> list[list[ColumnSpec]]:
-    groups = defaultdict(list)
-    for column in columns:
-        conversion = (
-            source[column.source].type,
-            column.type,
-            repr(column.actions),
-            column.formats,
-            column.decimal,
-        )
-        groups[conversion].append(column)
-    return list(groups.values())
-
-
-def has_few_rows(engine: Engine, source: Relation) -> bool:
-    """Then compiling a conversion per column costs more than converting the cells."""
-    ones = source.select({"one": literal(1)}).sql(engine.dialect, ordered=False)
-    return not engine.query(f"{ones} OFFSET {_FEW_ROWS} LIMIT 1").rows
-
-
-def _stacked(source: Relation, groups: Sequence[Sequence[ColumnSpec]]) -> tuple[Relation, list[Expr], Expr]:
-    """Rows in which each group's cells lie below one another, and each cell's place in its group."""
-    taken = {name.lower() for name in source.columns}
-    lists = {
-        claim_name("cells", taken): sql("ARRAY[cells]", cells=[source[column.source] for column in group])
-        for group in groups
-    }
-    reads_others = any(group[0].actions for group in groups)
-    listed = source.with_columns(lists) if reads_others else source.select(lists)
-    rows, place, _ = listed.unnest(sql("ARRAY[places]", places=list(range(1, max(map(len, groups)) + 1))))
-    return rows, [sql("element_at(cells, n)", cells=rows[name], n=place) for name in lists], place

@@ -18,9 +18,10 @@ from ..sql.expression import Expr, sql
 from ..sql.macros import Verbatim, builtin_library
 from ..sql.relation import Relation
 from ..sql.types import BIGINT, BOOLEAN, DOUBLE, INTEGER, VARCHAR, Type
-from .checks import find_misfits, has_few_rows
+from .checks import find_misfits
 from .compiler import Cleaning
 from .model import TYPES, ColumnSpec
+from .pooled_checks import count_if_few, find_pooled_misfits
 
 log = logging.getLogger("sqlgen")
 
@@ -48,7 +49,8 @@ def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
         unread = {name: values[name] for name in texts if laxer[name] == TextType()}
         notes = _near_misses(engine, rows, unread, needs, options) if unread else {}
     cleaning = Cleaning(rows, list(columns.values()), builtin_library())
-    _, misfits = find_misfits(engine, cleaning, is_small=has_few_rows(engine, rows))
+    is_small = count_if_few(engine, rows) is not None
+    misfits = find_pooled_misfits(engine, [cleaning])[0] if is_small else find_misfits(engine, cleaning)[1]
     columns |= {bad.column.source: _column(bad.column.source, VARCHAR, None) for bad in misfits}
 
     taken = {name.lower() for name in columns}
