@@ -68,7 +68,7 @@ ON_PEOPLE: Jobs = {
         "matching.incremental('matched.parquet', 'batch.parquet', model='model.json')",
     ),
     "match sql": (
-        "model.json --table a.b --dialect athena",
+        "--model model.json --table a.b --dialect athena",
         "matching.sql('model.json', 'a.b', dialect='athena')",
     ),
 }
