@@ -66,6 +66,9 @@ def _reading(
         bool | None, typer.Option("--header/--no-header", help="Whether the first row names the columns.")
     ] = None,
     skip_rows: Annotated[int | None, typer.Option(metavar="N", help="Lines above the header.")] = None,
+    skip_footer: Annotated[
+        int | None, typer.Option(metavar="N", help="Lines below the table. 0 keeps a row of totals.")
+    ] = None,
     sheet: Annotated[
         str | None, typer.Option(metavar="NAME", help="A workbook's sheet, by name or position from 0.")
     ] = None,
@@ -73,11 +76,25 @@ def _reading(
     date_order: Annotated[
         str | None, typer.Option(metavar="dmy|mdy", help="How to read dates like 01/02/2024.")
     ] = None,
+    no_date_serials: Annotated[
+        bool, typer.Option("--no-date-serials", help="Keep 45321 a number, though its header names a date.")
+    ] = False,
     profile: AwsProfile = None,
     memory_limit: MemoryLimit = None,
     verbose: Verbose = False,
 ) -> Reading:
-    options = ReadOptions(encoding, delimiter, header, skip_rows, sheet, decimal, date_order, profile)
+    options = ReadOptions(
+        encoding=encoding,
+        delimiter=delimiter,
+        header=header,
+        skip_rows=skip_rows,
+        skip_footer=skip_footer,
+        sheet=sheet,
+        decimal=decimal,
+        date_order=date_order,
+        date_serials=False if no_date_serials else None,
+        aws_profile=profile,
+    )
     return Reading(options, memory_limit)
 
 

@@ -1,13 +1,14 @@
 """Which types some sample values could have. The engine then tries them on every row."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
 from ..sql.types import BIGINT, BOOLEAN, DATE, DOUBLE, INTEGER, TIMESTAMP, Type
 from .options import ReadOptions
-from .text_types import NEGATIVES, SPACERS, TextType, format_pattern
+from .text_types import NEGATIVES, SERIAL, SPACERS, TextType, format_pattern
 
 _DATE_FORMATS = {
     **{f"%Y{mark}%m{mark}%d": None for mark in "-/."},
@@ -22,6 +23,24 @@ _ZONED_TIMES = tuple(
 )
 _NUMERIC = re.compile(f"[-\u2212(]?[.,]?[0-9][0-9.,{''.join(SPACERS)}]*([eE][-+]?[0-9]+)?[-)]?")
 _LIMITS = {INTEGER: 2**31, BIGINT: 2**63}
+# On a header's words in lower case. `sales to date` and `date key` are numbers.
+_DATE_HEADER = re.compile(
+    r"(?!.*\b(to date|id|key|sk|count)\b)"
+    r"((date|datum|fecha)\b.*|.*(\b(date|datetime|timestamp|dob|born|birthday)|datum|ed (at|on)))"
+)
+_FIRST_SURE_SERIAL = "26000"  # March 1971. Below it, a number may as well count the days since 1960 or 1970.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a pass over all the rows of a column has shown."""
+
+    values: frozenset[str]  # a sample, which is empty only if the column is
+    proven: TextType | None  # a type that holds for every row
+
+
+def distinct_values(cells: Iterable[str | None]) -> set[str]:
+    return {cell.strip(" ") for cell in cells if cell} - {""}
 
 
 def candidates(values: Collection[str], options: ReadOptions) -> Iterator[list[TextType]]:
@@ -39,6 +58,15 @@ def candidates(values: Collection[str], options: ReadOptions) -> Iterator[list[T
                 yield dates
                 if dates and order is None:
                     return  # May is both a short and a long name
+
+
+def serial_dates(header: str, values: Collection[str]) -> list[TextType]:
+    """The types, narrow to wide, of dates that a spreadsheet saved as its own day numbers, such as 45321."""
+    words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", header)).lower()
+    if not _DATE_HEADER.fullmatch(words) or max(values) < _FIRST_SURE_SERIAL:
+        return []
+    types = (TextType(type_, formats=(SERIAL,)) for type_ in (DATE, TIMESTAMP))
+    return [found for found in types if _all_match(found, values)]
 
 
 def looks_numeric(value: str) -> bool:

@@ -1,13 +1,15 @@
 """Turning text into its inferred type in DuckDB, once every value is known to fit."""
 
 from ..sql.quoting import quote_text
-from .text_types import TextType
+from .text_types import SERIAL, TextType
 
 
 def convert(column: str, text_type: TextType) -> str:
     """The value of text that matches the type's pattern, or NULL where it is out of range or no such day."""
     if text_type == TextType(text_type.type) or is_iso(text_type):
         value = column  # the cast skips spaces itself
+    elif text_type.formats == (SERIAL,):
+        value = f"TIMESTAMP '1899-12-30' + to_seconds(round(TRY_CAST({column} AS DOUBLE) * 86400))"
     elif any("%z" in format_ for format_ in text_type.formats):
         # Through the epoch, since a cast of a zoned timestamp follows the client's time zone.
         moments = (

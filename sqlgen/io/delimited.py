@@ -1,12 +1,9 @@
 """Delimited text. DuckDB reads it with every guess of its own turned off, once all rows are known to fit."""
 
-import csv
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from itertools import compress, groupby
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError
@@ -15,68 +12,84 @@ from ..sql.quoting import quote_name, quote_text
 from ..wording import counted
 from .column_types import column_names
 from .csv_layout import Layout, find_layout
-from .csv_rows import Dialect, Quoting, Row, StrayQuoteError, open_text, read_rows, row_too_long
+from .csv_rows import open_text
+from .csv_tidying import Checked, tidied
+from .footers import ends_in_totals, without_last_lines
 from .limits import MAX_ROW_BYTES
 from .options import ReadOptions
-from .scan import Scan
-from .sources import SourceFile
+from .scan import NO_NULLS, Scan
+from .sources import SourceFile, reading
+from .survey import survey
 
 log = logging.getLogger("sqlgen")
 
-_OTHER_QUOTING = {
-    "backslash": "a backslash escapes a quote here, so the whole file is read that way",
-    "none": "a quote is part of the text here, so all the file's quotes are kept",
-}
-_DUCKDB_ROW_BYTES = 2_000_000  # its default; a higher limit costs memory in every scan
+
+def scan_delimited(
+    engine: DuckDB, files: Sequence[SourceFile], options: ReadOptions, *, for_inference: bool
+) -> tuple[list[Scan], dict[str, str]]:
+    """Scans of UTF-8 files with every column as text, and the choices made for the first."""
+
+    def checked(alike: list[SourceFile], layout: Layout) -> Checked | None:
+        if not _is_plain(alike, layout):
+            return None
+        if for_inference and (evidence := survey(engine, alike, layout, options)):
+            used = {index for index, column in enumerate(evidence) if column.values}
+            return Checked(alike, layout, used, evidence=evidence)
+        return _as_they_are(engine, alike, layout)
+
+    tables = list(_tables(engine, files, options))
+    found = []
+    for layout, run in groupby(tables, lambda table: table[1]):
+        alike = [file for file, _ in run]
+        if len(alike) > 1 and (together := checked(alike, layout)):
+            found.append(together)
+            continue
+        for file in alike:
+            with reading(file.name):
+                own = layout if file is alike[0] or layout.skip else find_layout(file, options)
+                found.append(checked([file], own) or tidied(engine, file, own))
+    _, first = tables[0]
+    choices = {
+        "delimiter": first.dialect.delimiter,
+        "header": "yes" if first.has_header else "no",
+        "skip_rows": str(first.skip),
+    }
+    return list(map(_scan, found)), choices
 
 
-@dataclass
-class _Checked:
-    """A file that DuckDB reads correctly."""
+def _tables(
+    engine: DuckDB, files: Sequence[SourceFile], options: ReadOptions
+) -> Iterator[tuple[SourceFile, Layout]]:
+    """Each file without its footer, and its layout. A file that starts with the last one's header shares it."""
+    for _, alike in groupby(files, _first_line):
+        layout = None
+        for whole in alike:
+            with reading(whole.name):
+                file = without_last_lines(engine, whole, options.skip_footer or 0)
+                if layout is None or layout.skip or not layout.has_header:
+                    layout = find_layout(file, options)
+                    _log_guesses(file, layout, options)
+                if options.skip_footer is None and ends_in_totals(file, layout):
+                    file = without_last_lines(engine, file, 1)
+                    layout = find_layout(file, options)
+            yield file, layout
 
-    file: SourceFile
-    layout: Layout
-    used: set[int] = field(default_factory=set)  # columns without a header that hold a value
-    long_rows: bool = False
 
-
-def scan_delimited(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tuple[Scan, dict[str, str]]:
-    """A scan of a UTF-8 file with every column as text, and the choices made."""
-    layout = find_layout(file, options)
+def _log_guesses(file: SourceFile, layout: Layout, options: ReadOptions) -> None:
     if layout.titles:
         title = layout.dialect.delimiter.join(layout.titles[0].cells[: layout.titles[0].extent])
-        log.info(
-            "%s: skipped %s above the table, from %.60r (see --skip-rows)",
-            file.name,
-            counted(layout.skip, "line"),
-            title,
-        )
+        lines = counted(layout.skip, "line")
+        log.info("%s: skipped %s above the table, from %.60r (see --skip-rows)", file.name, lines, title)
     if not layout.has_header and options.header is None:
         log.info("%s: the first row looks like data, not column names (see --header)", file.name)
-    checked = _as_it_is(engine, file, layout) or _tidied(engine, file, layout)
-    _note_totals(checked.file)
-    choices = {
-        "delimiter": layout.dialect.delimiter,
-        "header": "yes" if layout.has_header else "no",
-        "skip_rows": str(layout.skip),
-    }
-    return _scan(checked), choices
 
 
-def _last_lines(file: SourceFile) -> list[bytes]:
-    with file.path.open("rb") as stream:
-        stream.seek(max(0, stream.seek(0, 2) - 4096))
-        return stream.read().splitlines()[1:]
+def _first_line(file: SourceFile) -> str:
+    with reading(file.name), open_text(file.path) as text:
+        return text.readline(MAX_ROW_BYTES)
 
 
-def _note_totals(file: SourceFile) -> None:
-    """No row is dropped on a guess, but a spreadsheet's last line would double every sum."""
-    last = next(filter(None, reversed(_last_lines(file))), b"")
-    if re.match(rb'(?i)[",;|\t]*(grand )?totals?:?"?[,;|\t]', last):
-        log.warning("%s: the last row looks like a row of totals, and is read as data", file.name)
-
-
-def _scan(checked: _Checked) -> Scan:
+def _scan(checked: Checked) -> Scan:
     """Leaves out the margins of a spreadsheet: columns at either side with no header and no value."""
     headers = checked.layout.headers
     if checked.layout.has_header:
@@ -88,10 +101,11 @@ def _scan(checked: _Checked) -> Scan:
     taken = {name.lower() for name in names}
     margin = [claim_name("margin", taken) for _ in range(checked.layout.fields - len(names))]
     arguments = _arguments(checked, [*margin[:start], *names, *margin[start:]])
-    return Scan("read_csv", (checked.file,), arguments, tuple(names), tuple(margin))
+    evidence = dict(zip(names, checked.evidence[start:end], strict=False))
+    return Scan("read_csv", tuple(checked.files), arguments, tuple(names), tuple(margin), evidence)
 
 
-def _arguments(checked: _Checked, names: list[str]) -> str:
+def _arguments(checked: Checked, names: list[str]) -> str:
     layout = checked.layout
     columns = ", ".join(f"{quote_name(name)}: 'VARCHAR'" for name in names)
     return (
@@ -106,15 +120,12 @@ def _arguments(checked: _Checked, names: list[str]) -> str:
     )
 
 
-def _as_it_is(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked | None:
-    """The file itself, if one scan finds nothing that DuckDB would refuse or misread."""
-    if not _is_plain(file, layout):
-        return None
-    checked = _Checked(file, layout)
+def _as_they_are(engine: DuckDB, files: list[SourceFile], layout: Layout) -> Checked | None:
+    """The files themselves, if one scan finds nothing that DuckDB would refuse or misread."""
+    checked = Checked(files, layout)
     names = [f"c{index}" for index in range(layout.fields)]
     unnamed = [i for i, header in enumerate(layout.headers) if layout.has_header and not header.strip()]
-    # With empty text as NULL, DuckDB would let a row with an extra, empty cell pass.
-    call = Scan("read_csv", (file,), _arguments(checked, names) + ", nullstr = 'sqlgen: no such cell'").call
+    call = Scan("read_csv", tuple(files), _arguments(checked, names) + NO_NULLS).call
     # Only a row whose first cell is empty or starts with a space can be blank.
     findings = ["bool_or(c0 < '!')", *(f"bool_or(NOT {_is_blank([names[index]])})" for index in unnamed)]
     try:
@@ -130,100 +141,31 @@ def _as_it_is(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked | No
     return checked
 
 
-def _is_plain(file: SourceFile, layout: Layout) -> bool:
-    """DuckDB takes the first line break for the file's, and skips every row if the header's differs."""
-    with open_text(file.path) as text:
-        *above, first = (text.readline() for _ in range(layout.skip + 1))
-    endings = {line[len(line.rstrip("\r\n")) :] for line in (*above, first)}
-    return (
-        len(endings) == 1
-        and first.count('"') % 2 == 0
-        and not re.search(r"[\r\n]", "".join(layout.headers))
-        and '"' not in "".join(above)  # it would count these lines differently
-        and not layout.dialect.padded
-        and len(layout.headers) == layout.fields
-        and (layout.fields > 1 or _last_lines(file)[-1:] != [b""])  # it would take this for a missing value
+def _is_plain(files: list[SourceFile], layout: Layout) -> bool:
+    if layout.dialect.padded or len(layout.headers) != layout.fields:
+        return False
+    if re.search(r"[\r\n]", "".join(layout.headers)):
+        return False
+    # In one column, DuckDB would take a final empty line for a missing value.
+    return all(
+        _starts_plainly(file, layout.skip) and (layout.fields > 1 or not _ends_in_empty_line(file))
+        for file in files
     )
+
+
+def _starts_plainly(file: SourceFile, skip: int) -> bool:
+    """DuckDB takes the first line break for the file's, and counts lines with quotes differently."""
+    with open_text(file.path) as text:
+        *above, first = (text.readline() for _ in range(skip + 1))
+    endings = {line[len(line.rstrip("\r\n")) :] for line in (*above, first)}
+    return len(endings) == 1 and first.count('"') % 2 == 0 and '"' not in "".join(above)
+
+
+def _ends_in_empty_line(file: SourceFile) -> bool:
+    with file.path.open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, 2) - 4))
+        return stream.read().splitlines()[1:][-1:] == [b""]
 
 
 def _is_blank(columns: list[str]) -> str:
     return rf"regexp_full_match(concat({', '.join(columns)}), '\s*')"
-
-
-def _tidied(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked:
-    """A plain copy, without blank rows and with one kind of line ending. A faulty row is reported here."""
-    try:
-        return _rewrite(engine, file, layout)
-    except StrayQuoteError as error:
-        # Tab-separated files often use no quoting at all, so that a cell may start with a quote.
-        others: list[Quoting] = ["backslash", "none"] if layout.dialect.delimiter == "\t" else ["backslash"]
-        for quoting in others:
-            with suppress(DataError):
-                checked = _rewrite(
-                    engine, file, replace(layout, dialect=replace(layout.dialect, quoting=quoting))
-                )
-                log.info("%s: %s", error.problems[0].where, _OTHER_QUOTING[quoting])
-                return checked
-        raise
-
-
-def _rewrite(engine: DuckDB, file: SourceFile, layout: Layout) -> _Checked:
-    width = len(layout.headers)
-    plain = replace(layout, dialect=Dialect(), skip=0, fields=width)
-    checked = _Checked(file.copied_to(engine.scratch_file()), plain)
-    unseen = {index for index, header in enumerate(layout.headers) if not header.strip()}
-    with checked.file.path.open("w", encoding="utf-8", newline="") as out:
-        writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        if layout.has_header:
-            writer.writerow([""] * width)
-        for line, cells in _data_rows(file, layout):
-            size = writer.writerow(cells[:width])
-            if size * 4 > _DUCKDB_ROW_BYTES:
-                checked.long_rows = True
-                if len('","'.join(cells).encode()) >= MAX_ROW_BYTES:
-                    raise row_too_long(f"{file.name}:{line}")
-            if unseen and (found := {index for index in unseen if cells[index].strip()}):
-                checked.used |= found
-                unseen -= found
-    return checked
-
-
-def _data_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
-    rows = read_rows(file.path, file.name, layout.dialect, layout.skip)
-    if layout.has_header:
-        next(rows)
-    width, gaps, blank = len(layout.headers), 0, 0
-    for row in rows:
-        cells = row.cells
-        if width == 1 and len(cells) <= 1:
-            # In one column, an empty line between two values is how a missing value is saved.
-            if not cells:
-                gaps += 1
-                continue
-            yield from [Row(row.line, [""])] * gaps
-            gaps = 0
-        elif not (cells and cells[0].strip()) and not "".join(cells).strip():
-            blank += len(cells) > 1
-            continue
-        if len(cells) != layout.fields or (width < layout.fields and row.extent > width):
-            raise _ragged(file, layout, row)
-        yield row
-    if blank:
-        log.info("%s: skipped %s with no value in any cell", file.name, counted(blank, "row"))
-
-
-def _ragged(file: SourceFile, layout: Layout, row: Row) -> DataError:
-    count, delimiter = len(row.cells), layout.dialect.delimiter
-    model = "the header" if layout.has_header else "the first row"
-    expected = len(layout.headers) if row.extent > len(layout.headers) else layout.fields
-    cause = (
-        f"Put quotes around a value that holds {delimiter!r}."
-        if count > expected
-        else "Complete or remove the row; if it is the last, the file may be cut off or end in a footer."
-    )
-    return DataError(
-        f"this row has {counted(count, 'cell')} and {model} (line {layout.skip + 1})"
-        f" has {expected}: {delimiter.join(row.cells)[:80]!r}",
-        where=f"{file.name}:{row.line}",
-        hint=f"{cause} If the layout was misjudged, give --delimiter or --skip-rows.",
-    )

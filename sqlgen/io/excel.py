@@ -5,6 +5,8 @@ import logging
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import chain, filterfalse
@@ -15,7 +17,7 @@ from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError, suggest
 from .limits import MAX_SHEET_BYTES
 from .options import ReadOptions
-from .sources import SourceFile
+from .sources import SourceFile, reading
 
 log = logging.getLogger("sqlgen")
 
@@ -28,7 +30,7 @@ _VALUELESS = {
 def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tuple[SourceFile, str]:
     """A comma-separated copy, in which line N is row N, and the sheet's name."""
     copy = engine.scratch_file()
-    try:
+    with reading(file.name), _explained():
         _inspect_parts(file)
         # From a stream, calamine goes by the content; from a path, by an ending that copies lack.
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
@@ -39,12 +41,18 @@ def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tupl
                 out.write("\r\n" * sheet.start[0])
                 mark = options.decimal or "."
                 csv.writer(out).writerows([_text(cell, mark) for cell in row] for row in sheet.to_python())
+    return file.copied_to(copy), sheet.name
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(
             f"the workbook cannot be read: {error}",
             hint="It may be cut off, locked with a password, or no workbook. Save it again as .xlsx.",
         ) from None
-    return file.copied_to(copy), sheet.name
 
 
 def _inspect_parts(file: SourceFile) -> None:

@@ -5,17 +5,17 @@ column is tried again.
 """
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
 from ..sql.types import DOUBLE, VARCHAR, Type
-from .candidates import candidates, looks_like_date, looks_numeric
+from .candidates import Evidence, candidates, distinct_values, looks_like_date, looks_numeric, serial_dates
 from .misfits import EXACT_DIGITS, clipped, misfit
 from .options import GUESS, ReadOptions
-from .text_types import TextType
+from .text_types import SERIAL, TextType
 
 if TYPE_CHECKING:
     from ..sql.relation import Relation
@@ -41,11 +41,13 @@ class _Column:
         """The narrowest type of each way to read the column that has not failed yet."""
         if not self.values:
             return []
-        possible = (
-            [found for found in types if self.accepts(found.type) and self.fits.get(found, True)]
-            for types in candidates(self.values, options)
-        )
+        if options.date_serials is not False and (serial := self._open(serial_dates(self.name, self.values))):
+            return serial[:1]
+        possible = map(self._open, candidates(self.values, options))
         return list(dict.fromkeys(types[0] for types in possible if types))
+
+    def _open(self, types: list[TextType]) -> list[TextType]:
+        return [found for found in types if self.accepts(found.type) and self.fits.get(found, True)]
 
 
 def any_type(_: Type) -> bool:
@@ -68,6 +70,7 @@ def infer_columns(
     columns: Mapping[str, Callable[[Type], bool]],
     options: ReadOptions = GUESS,
     *,
+    evidence: Mapping[str, Evidence] | None = None,
     usual_decimal: str | None = None,
     quiet: bool = False,
 ) -> dict[str, TextType]:
@@ -76,11 +79,15 @@ def infer_columns(
         return {}
     items = ", ".join(map(clipped, columns))
     sample = engine.query(f"SELECT {items} FROM {from_sql} LIMIT {_SAMPLE_ROWS}").rows
-    state = [
-        _Column(name, _values(row[index] for row in sample), accepts)
-        for index, (name, accepts) in enumerate(columns.items())
-    ]
-    unseen = [column for column in state if not column.values and len(sample) == _SAMPLE_ROWS]
+    state, unseen = [], []
+    for index, (name, accepts) in enumerate(columns.items()):
+        column = _Column(name, distinct_values(row[index] for row in sample), accepts)
+        state.append(column)
+        if known := (evidence or {}).get(name):
+            column.values |= known.values
+            column.fits = {known.proven: True} if known.proven else {}
+        elif not column.values and len(sample) == _SAMPLE_ROWS:
+            unseen.append(column)
     readings: dict[str, list[TextType]] = {}
     changed = state
     while changed:
@@ -93,6 +100,10 @@ def infer_columns(
     for column in () if quiet else state:
         if inferred[column.name].type == VARCHAR and (reason := _why_text(column, inferred[column.name])):
             log.info("%r stays text: %s", column.name, reason)
+    for name in (name for name, found in inferred.items() if found.formats == (SERIAL,)):
+        log.info(
+            "%r is read as a spreadsheet's dates, the days since 1899-12-30 (see --no-date-serials)", name
+        )
     return inferred
 
 
@@ -113,10 +124,6 @@ def _why_text(column: _Column, found: TextType) -> str | None:
     return None
 
 
-def _values(cells: Iterable[str | None]) -> set[str]:
-    return {cell.strip(" ") for cell in cells if cell} - {""}
-
-
 def _try(engine: Engine, from_sql: str, trials: Sequence[tuple[_Column, TextType | None]]) -> list[_Column]:
     """One scan. Gives the columns in which it found a value that does not fit."""
     if not trials:
@@ -129,7 +136,7 @@ def _try(engine: Engine, from_sql: str, trials: Sequence[tuple[_Column, TextType
         if found and (value is None or found.type != DOUBLE or thorough[column.name]):
             column.fits[found] = value is None
         if value is not None:
-            column.values |= _values([value])
+            column.values |= distinct_values([value])
             column.misfit = value
             changed[column.name] = column
     return list(changed.values())

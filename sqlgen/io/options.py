@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """Whatever is None is worked out from the data."""
 
@@ -21,9 +21,11 @@ class ReadOptions:
     delimiter: str | None = None
     header: bool | None = None  # without one, the columns are Column_1, Column_2...
     skip_rows: int | None = None  # lines above the header
+    skip_footer: int | None = None  # lines below the table, not counting blank ones
     sheet: str | int | None = None  # a name, or a position counted from 0
     decimal: str | None = None  # "." or ","
     date_order: str | None = None  # "dmy" or "mdy"
+    date_serials: bool | None = None  # False keeps 45321 a number, though its header names a date
     aws_profile: str | None = None
 
     def __post_init__(self) -> None:
@@ -41,8 +43,9 @@ class ReadOptions:
                     f"{self.delimiter!r} cannot be the delimiter", hint="Give one character, or `tab`."
                 )
             object.__setattr__(self, "delimiter", delimiter)
-        if self.skip_rows is not None and self.skip_rows < 0:
-            raise SpecError(f"cannot skip {self.skip_rows} rows", hint="Give 0 or more.")
+        for lines in (self.skip_rows, self.skip_footer):
+            if lines is not None and lines < 0:
+                raise SpecError(f"cannot skip {lines} rows", hint="Give 0 or more.")
         if self.decimal not in (None, ".", ","):
             raise SpecError(f"{self.decimal!r} is not a decimal mark", hint="It is '.' or ','.")
         if self.date_order is not None:
@@ -72,13 +75,13 @@ class ReadOptions:
 
 
 def _value(key: str, node: "Node") -> str | int | bool:
-    if key == "header":
+    if key in ("header", "date_serials"):
         return node.flag(key)
     text = node.text(key)
-    if key != "skip_rows":
+    if key not in ("skip_rows", "skip_footer"):
         return text
     if not (text.isascii() and text.isdigit() and len(text) < 10):
-        raise node.error(f"skip_rows must be a whole number, not {text!r}")
+        raise node.error(f"{key} must be a whole number, not {text!r}")
     return int(text)
 
 

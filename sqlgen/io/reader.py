@@ -11,6 +11,7 @@ from ..errors import SpecError
 from ..sql.quoting import quote_name
 from ..sql.types import VARCHAR, Type
 from .atomic import Location
+from .candidates import Evidence
 from .column_types import column_names, converted, portable_type
 from .columnar import orc_as_parquet, scan_parquet
 from .conversions import convert
@@ -21,7 +22,7 @@ from .inference import any_type, infer_columns
 from .json_records import scan_json
 from .options import GUESS, ReadOptions
 from .scan import Scan, partition_columns, unite
-from .sources import SourceFile, find_files, reading
+from .sources import SourceFile, find_files
 from .text import as_utf8
 from .text_types import TextType
 
@@ -47,55 +48,66 @@ def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_
         return _typed(engine, register_frame(engine, source))
     if not all(isinstance(location, str | os.PathLike) for location in locations):
         raise SpecError("a list must hold paths or URLs", hint="Put rows into an Arrow table or a frame.")
+    if infer_types:
+        return _converted(*read_unconverted(engine, locations, options))
     with engine.progress("Reading"):
-        files = find_files(engine, locations, options.aws_profile)
-        scans, choices = _scans(engine, files, options)
-        from_sql, names = unite(scans)
-        is_text = files[0].format in _UNTYPED
-        data = replace(
-            Dataset(from_sql, dict.fromkeys(names, VARCHAR)) if is_text else _typed(engine, from_sql),
-            files=tuple(file.name for file in files),
-            choices={"format": files[0].format, **choices},
-            partitions=tuple(column_names(partition_columns(scans))),
-            durable=not any(file.is_copy for scan in scans for file in scan.files),
-        )
-        if infer_types:
-            data = _converted(data, text_types(engine, data, options))
+        return _open(engine, locations, options, for_inference=False)[0]
+
+
+def read_unconverted(
+    engine: DuckDB, locations: Sequence[Location], options: ReadOptions, *, quiet: bool = False
+) -> tuple[Dataset, dict[str, TextType]]:
+    """Files with their text left as text, and the types that it has."""
+    with engine.progress("Reading"):
+        data, evidence = _open(engine, locations, options, for_inference=True)
+        inferred = text_types(engine, data, options, evidence, quiet=quiet)
+    for name, found in inferred.items():
+        log.debug("  %r: %s", name, found)
+    return data, inferred
+
+
+def _open(
+    engine: DuckDB, locations: Sequence[Location], options: ReadOptions, *, for_inference: bool
+) -> tuple[Dataset, Mapping[str, Evidence]]:
+    files = find_files(engine, locations, options.aws_profile)
+    scans, choices = _scans(engine, files, options, for_inference)
+    from_sql, names = unite(scans)
+    is_text = files[0].format in _UNTYPED
+    data = replace(
+        Dataset(from_sql, dict.fromkeys(names, VARCHAR)) if is_text else _typed(engine, from_sql),
+        files=tuple(file.name for file in files),
+        choices={"format": files[0].format, **choices},
+        partitions=tuple(column_names(partition_columns(scans))),
+        durable=not any(file.is_copy for scan in scans for file in scan.files),
+    )
     if data.from_sql.startswith("read_parquet") and {n.lower() for n in names}.isdisjoint(_PARQUET_POSITION):
         needed = _PARQUET_POSITION[len(files) == 1 :]  # each key slows a sort
         data = replace(data, position=tuple(f"CAST({name} AS BIGINT)" for name in needed))
     _log_choices(data, options)
-    return data
+    return data, scans[0].evidence if len(scans) == 1 else {}
 
 
 def _scans(
-    engine: DuckDB, files: list[SourceFile], options: ReadOptions
+    engine: DuckDB, files: list[SourceFile], options: ReadOptions, for_inference: bool
 ) -> tuple[list[Scan], dict[str, str]]:
     """The scans, and what was chosen for the first file."""
-    match files[0].format:
-        case "Parquet":
-            return [scan_parquet(engine, files)], {}
-        case "ORC":
-            return [scan_parquet(engine, [orc_as_parquet(engine, file) for file in files])], {}
-        case "JSON":
-            texts, encodings = zip(*(as_utf8(engine, file, options.encoding) for file in files), strict=True)
-            return [scan_json(engine, texts)], {"encoding": encodings[0]}
-    scans, choices = zip(*(_scan_table(engine, file, options) for file in files), strict=True)
-    return list(scans), choices[0]
-
-
-def _scan_table(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tuple[Scan, dict[str, str]]:
-    with reading(file.name):
-        if file.format == "CSV":
-            text, encoding = as_utf8(engine, file, options.encoding)
-            scan, choices = scan_delimited(engine, text, options)
-            return scan, {"encoding": encoding, **choices}
+    format_ = files[0].format
+    if format_ in ("Parquet", "ORC"):
+        parquet = files if format_ == "Parquet" else [orc_as_parquet(engine, file) for file in files]
+        return [scan_parquet(engine, parquet)], {}
+    if format_ == "Excel":
         from .excel import sheet_as_csv
 
-        text, sheet = sheet_as_csv(engine, file, options)
-        scan, choices = scan_delimited(engine, text, replace(options, delimiter=","))
+        texts, sheets = zip(*(sheet_as_csv(engine, file, options) for file in files), strict=True)
+        with_commas = replace(options, delimiter=",")
+        scans, choices = scan_delimited(engine, texts, with_commas, for_inference=for_inference)
         del choices["delimiter"]
-        return scan, {"sheet": sheet, **choices}
+        return scans, {"sheet": sheets[0], **choices}
+    texts, encodings = zip(*(as_utf8(engine, file, options.encoding) for file in files), strict=True)
+    if format_ == "JSON":
+        return [scan_json(engine, texts)], {"encoding": encodings[0]}
+    scans, choices = scan_delimited(engine, texts, options, for_inference=for_inference)
+    return scans, {"encoding": encodings[0], **choices}
 
 
 def _typed(engine: DuckDB, from_sql: str) -> Dataset:
@@ -111,7 +123,12 @@ def _typed(engine: DuckDB, from_sql: str) -> Dataset:
 
 
 def text_types(
-    engine: DuckDB, data: Dataset, options: ReadOptions, *, quiet: bool = False
+    engine: DuckDB,
+    data: Dataset,
+    options: ReadOptions,
+    evidence: Mapping[str, Evidence] | None = None,
+    *,
+    quiet: bool = False,
 ) -> dict[str, TextType]:
     """What the text columns hold, of files that were read without `infer_types`."""
     format_ = data.choices["format"]
@@ -121,7 +138,7 @@ def text_types(
     accepted |= dict.fromkeys(data.schema if format_ in _UNTYPED else data.partitions, any_type)
     usual_decimal = "." if format_ == "Excel" else "," if data.choices.get("delimiter") == ";" else None
     inferred = infer_columns(
-        engine, data.from_sql, accepted, options, usual_decimal=usual_decimal, quiet=quiet
+        engine, data.from_sql, accepted, options, evidence=evidence, usual_decimal=usual_decimal, quiet=quiet
     )
     if format_ not in _UNTYPED:  # here, empty text is a value, and must not be recorded as NULL
         inferred = {name: found for name, found in inferred.items() if found != TextType()}
@@ -131,13 +148,15 @@ def text_types(
 def _converted(data: Dataset, inferred: Mapping[str, TextType]) -> Dataset:
     casts = {name: found for name, found in inferred.items() if found.type != VARCHAR}
     values = {name: quote_name(name) for name in data.schema}
+    values |= {name: convert(values[name], found) for name, found in casts.items()}
     return replace(
         data,
-        from_sql=_projected(data.from_sql, values | {n: convert(values[n], t) for n, t in casts.items()}),
+        from_sql=_projected(data.from_sql, values),
+        position=Dataset.position if casts else data.position,
         schema={**data.schema, **{name: found.type for name, found in casts.items()}},
         text_types=inferred,
-        durable=data.durable
-        and not casts,  # these casts check nothing, so they are right only for today's rows
+        # These casts check nothing, so they are right only for today's rows.
+        durable=data.durable and not casts,
     )
 
 
@@ -155,5 +174,3 @@ def _log_choices(data: Dataset, options: ReadOptions) -> None:
         more = f" and {len(data.files) - 1} more" if len(data.files) > 1 else ""
         choices = ", ".join(f"{key} {value!r}" for key, value in data.choices.items())
         log.debug("%s%s: %s", data.files[0], more, choices)
-        for name, found in data.text_types.items():
-            log.debug("  %r: %s", name, found)

@@ -1,12 +1,16 @@
 """One call of a DuckDB reader, and several of them united by column name."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from ..sql.quoting import quote_name, quote_text
+from .candidates import Evidence
 from .sources import SourceFile
+
+# For checks of delimited text. With empty text as NULL, DuckDB lets a row with an extra, empty cell pass.
+NO_NULLS = ", nullstr = 'sqlgen: no such cell'"
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class Scan:
     arguments: str = ""
     columns: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()  # columns that the reader gives beside those
+    evidence: Mapping[str, Evidence] = field(default_factory=dict, compare=False)  # by column, if surveyed
 
     @property
     def paths(self) -> str:

@@ -142,14 +142,15 @@ def _matches(parts: list[str], pattern: list[str]) -> bool:
     return bool(parts) and fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
 
 
+def is_hidden(name: str) -> bool:
+    """What Hive leaves out (_SUCCESS, .crc), and Excel's lock files."""
+    return name.startswith((".", "~$")) or (name.startswith("_") and "=" not in name)
+
+
 def _data_files(source: str, root: str, names: list[str]) -> list[str]:
-    """Leaves out what Hive does (_SUCCESS, .crc), Excel's lock files, and notes that lie beside the data."""
+    """Leaves out hidden files, and notes that lie beside the data."""
     if names == [root]:
         return names
-
-    def is_hidden(part: str) -> bool:
-        return part.startswith((".", "~$")) or (part.startswith("_") and "=" not in part)
-
     visible = [name for name in names if not any(map(is_hidden, name[len(root) :].split("/")))]
     visible.sort(key=_natural_order)
     data = [name for name in visible if split_ending(name)[0] in FORMATS] or visible

@@ -14,6 +14,7 @@ _MONTHS = "January February March April May June July August September October N
 
 SPACERS = (" ", "\xa0", "\u202f", "'", "\u2019")  # thousands marks that are nobody's decimal mark
 NEGATIVES = ("-1", "\u22121", "(1)", "1-")  # ways to write minus one
+SERIAL = "spreadsheet"  # in place of a format: the days since 1899-12-30
 
 # These patterns mean the same to Python, DuckDB and Trino.
 _DIRECTIVES = {
@@ -33,8 +34,10 @@ _DIRECTIVES = {
 }
 
 
-def format_pattern(format_: str) -> str:
-    return re.sub(r"%.|\.", lambda match: _DIRECTIVES[match[0]], format_)
+def format_pattern(format_: str, narrower: Mapping[str, str] | None = None) -> str:
+    """`narrower` replaces the patterns of some directives."""
+    directives = {**_DIRECTIVES, **(narrower or {})}
+    return re.sub(r"%.|\.", lambda match: directives[match[0]], format_)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class TextType:
         """What a value looks like, without outer spaces. Nothing matches that conversion would change."""
         if self.type == BOOLEAN:
             return "(?i:true|false)"
+        if self.formats == (SERIAL,):  # from 1927 to 2064
+            return "[1-5][0-9]{4}" + ("(?:[.]0+)?" if self.type == DATE else "(?:[.][0-9]+)?")
         if self.type.is_temporal:
             return f"(?:{'|'.join(map(format_pattern, self.formats))})"
         groups = 4 if self.type == DOUBLE else 6  # a double holds any 15 digits
@@ -109,5 +114,9 @@ def _are_details(details: Mapping[Any, Any], type_: Type) -> bool:
         and details.get("unsettled") in (None, "date_order", "decimal")
         and isinstance(formats, list)
         and bool(formats) == type_.is_temporal
-        and all(isinstance(f, str) and re.fullmatch(r"(%[YmdbBHIMSfpz]|[-/.,: TZUC])+", f) for f in formats)
+        and (formats == [SERIAL] or all(map(_is_format, formats)))
     )
+
+
+def _is_format(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"(%[YmdbBHIMSfpz]|[-/.,: TZUC])+", value))

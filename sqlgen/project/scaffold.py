@@ -4,13 +4,13 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from ..documents import load_yaml, read_text
 from ..engines.duckdb import DuckDB
 from ..errors import Problems, SpecError
 from ..io.atomic import Location, write_file
+from ..io.folders import tables_in
 from ..io.formats import FORMATS, split_ending
 from ..io.options import GUESS, READ_OPTION_KEYS, ReadOptions
 from ..names import claim_name, plain_name
@@ -58,7 +58,9 @@ def init(
     taken: set[str] = set()
     entries = []
     with DuckDB(memory_limit=memory_limit) as engine:
-        for source in (table for given in sources or [str(sample)] for table in _tables_in(given)):
+        for source in (
+            table for given in sources or [str(sample)] for table in tables_in(engine, given, options)
+        ):
             view = claim_name(_view_name(source), taken)
             path = root / "config" / db / f"{view}.yaml"
             if path.exists() or path.with_suffix(".yml").exists():
@@ -66,18 +68,7 @@ def init(
                     f"the view {db}.{view} exists already", where=str(path), hint="Choose another --db."
                 )
             files[path] = infer_spec(engine, source, options)
-            is_portable = "://" not in source and not Path(source).is_absolute()
-            location = os.path.relpath(source, root) if is_portable else source
-            settings = {key: value for key, value in asdict(options).items() if key in READ_OPTION_KEYS}
-            given = {
-                "source": location,
-                **{key: value for key, value in settings.items() if value is not None},
-            }
-            entries.append(f"{db}.{view}:")
-            entries += [
-                f"  {key}: {yaml_text(v) if isinstance(v, str) else json.dumps(v)}"
-                for key, v in given.items()
-            ]
+            entries += _entry(f"{db}.{view}", source, root, options)
     files[project] = _with_views(project, entries)
     if not (root / ".gitignore").exists():
         files[root / ".gitignore"] = "/build/\n"
@@ -86,11 +77,14 @@ def init(
     return list(files)
 
 
-def _tables_in(source: str) -> list[str]:
-    """A folder is one table, unless its files have names of their own: orders.csv, customers.csv."""
-    files = [path for path in sorted(Path(source).glob("[!._]*")) if split_ending(path.name)[0] in FORMATS]
-    kinds = {re.sub(r"[0-9a-f-]{8,}|[^a-z]+", "", path.name.lower().partition(".")[0]) for path in files}
-    return [str(path) for path in files] if len(kinds) > 1 else [source]
+def _entry(view: str, source: str, root: Path, options: ReadOptions) -> list[str]:
+    """A view's lines in sqlgen.yaml."""
+    is_relative = "://" not in source and not Path(source).expanduser().is_absolute()
+    lines = [f"{view}:", f"  source: {yaml_text(os.path.relpath(source, root) if is_relative else source)}"]
+    for key in READ_OPTION_KEYS:
+        if (value := getattr(options, key)) is not None:
+            lines.append(f"  {key}: {yaml_text(value) if isinstance(value, str) else json.dumps(value)}")
+    return lines
 
 
 def _view_name(source: str) -> str:

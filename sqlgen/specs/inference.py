@@ -3,14 +3,17 @@
 import json
 import logging
 import re
+import unicodedata
 from dataclasses import replace
 
 from ..engines.duckdb import DuckDB
 from ..io.atomic import Location
 from ..io.candidates import candidates, looks_like_date, looks_numeric
+from ..io.conversions import is_iso
+from ..io.dataset import Dataset
 from ..io.inference import infer
 from ..io.options import ReadOptions
-from ..io.reader import read, text_types
+from ..io.reader import read_unconverted
 from ..io.text_types import TextType
 from ..names import claim_name
 from ..sql.athena_rules import name_problem
@@ -26,6 +29,8 @@ from .pooled_checks import count_if_few, find_pooled_misfits
 log = logging.getLogger("sqlgen")
 
 _SAMPLE_ROWS = 200
+_NEARLY_ALL = 0.9
+_YES_NO = "(?i:yes|no|y|n|true|false)"
 _CURRENCY = r"\h*\p{Sc}\h*"
 _YEAR_FIRST = re.compile(r"%Y([-/])%m\1%d(?:[ T]%H:%M(?::%S(?:\.%f)?)?(?:Z|%z| UTC)?)?")
 _UNSETTLED = {
@@ -36,22 +41,22 @@ _UNSETTLED = {
 
 def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
     """The YAML of a spec under which no cell falls to a default."""
-    data = read(engine, source, options, infer_types=False).load(engine)
-    rows, found = data.relation, text_types(engine, data, options, quiet=True)
+    data, found = read_unconverted(engine, [source], options, quiet=True)
+    rows = data.relation
     columns = {name: _column(name, type_, found.get(name)) for name, type_ in rows.schema.items()}
+    sure = {name for name, text_type in found.items() if _needs_no_settings(text_type)}
 
-    texts = [name for name, text_type in found.items() if text_type == TextType()]
     notes = {}
-    if texts:
-        laxer, needs, values = _read_laxly(engine, rows, texts, options)
+    if hopeful := _mostly_typed(engine, rows, [name for name in found if found[name] == TextType()]):
+        selected = rows.select({name: rows[name] for name in hopeful})
+        texts = Dataset(f"({selected.sql_for(engine)})", selected.schema).load(engine).relation
+        laxer, needs, values = _read_laxly(engine, texts, hopeful, options)
         found |= laxer
-        columns |= {name: _column(name, VARCHAR, laxer[name], needs[name]) for name in texts}
-        unread = {name: values[name] for name in texts if laxer[name] == TextType()}
-        notes = _near_misses(engine, rows, unread, needs, options) if unread else {}
-    cleaning = Cleaning(rows, list(columns.values()), builtin_library())
-    is_small = count_if_few(engine, rows) is not None
-    misfits = find_pooled_misfits(engine, [cleaning])[0] if is_small else find_misfits(engine, cleaning)[1]
-    columns |= {bad.column.source: _column(bad.column.source, VARCHAR, None) for bad in misfits}
+        columns |= {name: _column(name, VARCHAR, laxer[name], needs[name]) for name in hopeful}
+        unread = {name: values[name] for name in hopeful if laxer[name] == TextType()}
+        notes = _near_misses(engine, texts, unread, needs, options) if unread else {}
+    doubtful = [column for name, column in columns.items() if name not in sure and column.type != VARCHAR]
+    columns |= {name: _column(name, VARCHAR, None) for name in _not_converting(engine, rows, doubtful)}
 
     taken = {name.lower() for name in columns}
     for name in filter(name_problem, columns):
@@ -65,15 +70,52 @@ def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
     return "\n".join(_yaml(column, notes.get(name)) for name, column in columns.items())
 
 
+def _needs_no_settings(found: TextType) -> bool:
+    """Whether a spec's plain conversion takes every text of this type."""
+    return found.type != VARCHAR and (found == TextType(found.type) or is_iso(found))
+
+
+def _not_converting(engine: DuckDB, rows: Relation, columns: list[ColumnSpec]) -> list[str]:
+    if not columns:
+        return []
+    cleaning = Cleaning(rows, columns, builtin_library())
+    is_small = count_if_few(engine, rows) is not None
+    misfits = find_pooled_misfits(engine, [cleaning])[0] if is_small else find_misfits(engine, cleaning)[1]
+    return [found.column.source for found in misfits]
+
+
+def _without_na(cell: Expr) -> Expr:
+    return sql("nullif(x, '')", x=builtin_library().call("remove_na", cell))
+
+
+def _samples(engine: DuckDB, rows: Relation, cells: dict[str, Expr]) -> dict[str, list[str]]:
+    """The values in the first rows."""
+    sample = engine.query(f"{rows.select(cells).sql_for(engine, ordered=False)} LIMIT {_SAMPLE_ROWS}").rows
+    return {name: [row[index].strip() for row in sample if row[index]] for index, name in enumerate(cells)}
+
+
+def _mostly_typed(engine: DuckDB, rows: Relation, names: list[str]) -> list[str]:
+    """The text columns that are worth another pass: those that do not start with plain words."""
+
+    def looks_typed(value: str) -> bool:
+        bare = "".join(c for c in value[:100] if unicodedata.category(c) not in ("Sc", "Zs"))
+        return not bare or looks_numeric(bare) or looks_like_date(value) or bool(re.fullmatch(_YES_NO, value))
+
+    samples = _samples(engine, rows, {name: _without_na(rows[name]) for name in names}) if names else {}
+    return [
+        name for name, values in samples.items() if sum(map(looks_typed, values)) >= _NEARLY_ALL * len(values)
+    ]
+
+
 def _read_laxly(
     engine: DuckDB, rows: Relation, names: list[str], options: ReadOptions
 ) -> tuple[dict[str, TextType], dict[str, list[str]], dict[str, Expr]]:
     """Text columns once more, without N/A and currency signs: their types, the actions needed, the cells."""
-    values = {name: sql("nullif(x, '')", x=builtin_library().call("remove_na", rows[name])) for name in names}
+    values = {name: _without_na(rows[name]) for name in names}
     tests = {  # without DISTINCT, which takes seconds on hundreds of columns
         "remove_na": "bool_or(raw <> '' AND x IS NULL)",
         "keep_only_numbers": r"min(regexp_extract(x, '\p{Sc}')) = max(regexp_extract(x, '\p{Sc}'))",
-        "yes_no": r"bool_and(regexp_like(x, '(?i)\A *(?:yes|no|y|n|true|false) *\z'))"
+        "yes_no": rf"bool_and(regexp_like(x, '\A *{_YES_NO} *\z'))"
         " AND min(parse_boolean(x)) < max(parse_boolean(x))",
     }
     asked = {
@@ -100,20 +142,18 @@ def _near_misses(
     engine: DuckDB, rows: Relation, cells: dict[str, Expr], needs: dict[str, list[str]], options: ReadOptions
 ) -> dict[str, str]:
     """For text columns in which nine cells in ten have one type, the settings that would give it."""
-    sample = engine.query(rows.select(cells).limit(_SAMPLE_ROWS).sql_for(engine)).rows
     proposed = []
-    for name, column in zip(cells, zip(*sample, strict=True), strict=False):
-        values = [cell.strip() for cell in column if cell]
+    for name, values in _samples(engine, rows, cells).items():
         for alike in (list(filter(test, values)) for test in (looks_like_date, looks_numeric)):
             readings = {types[0] for types in candidates(alike, options) if types} if alike else set()
-            if len(readings) == 1 and len(alike) >= 0.9 * len(values):
+            if len(readings) == 1 and len(alike) >= _NEARLY_ALL * len(values):
                 proposed.append(_column(name, VARCHAR, readings.pop(), needs[name]))
                 break
     count, misfits = find_misfits(engine, Cleaning(rows, proposed, builtin_library()))
     return {
         found.column.source: f"all but {found.count:,} of its cells fit {{{', '.join(_settings(found.column))}}}"
         for found in misfits
-        if found.count <= 0.1 * count
+        if count - found.count >= _NEARLY_ALL * count
     }
 
 
@@ -159,10 +199,5 @@ def yaml_text(text: str) -> str:
     is_word = re.fullmatch(r"(?i)y|n|yes|no|on|off|true|false|null", text)
     if re.fullmatch(r"[A-Za-z_][\w./-]*", text) and not is_word:
         return text
-    return (
-        '"'
-        + "".join(c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in text).replace(
-            "\\U00000022", '\\"'
-        )
-        + '"'
-    )
+    escaped = "".join(c if c.isprintable() and c != "\\" else f"\\U{ord(c):08x}" for c in text)
+    return '"' + escaped.replace('"', '\\"') + '"'

@@ -29,7 +29,7 @@ def read_until(screen, wanted=None):
 
 def test_a_pipe_gets_csv_and_messages_go_aside(cli, save):
     outcome = cli("convert", save("Monthly report\nn;x;d\n1;2,5;01/02/2024\nTotal;2,5;\n"), "-v")
-    assert outcome.out == "n,x,d\n1,2.5,01/02/2024\nTotal,2.5,\n"
+    assert outcome.out == "n,x,d\n1,2.5,01/02/2024\n"
     for told in ("'Monthly report'", "delimiter ';'", "decimal mark ','", "--date-order", "row of totals"):
         assert told in outcome.err
 

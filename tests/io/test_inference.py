@@ -213,3 +213,19 @@ def test_the_text_of_a_typed_source_is_left_alone(local):
 def test_a_damaged_record_is_refused(plain):
     with pytest.raises(SpecError, match="not a recorded type"):
         TextType.from_plain(plain)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "options", "values"),
+    [
+        ("Order Date", ["45322", "18264"], {}, [date(2024, 1, 31), date(1950, 1, 1)]),
+        ("createdAt", ["45322.75", "45322"], {}, [datetime(2024, 1, 31, 18), datetime(2024, 1, 31)]),
+        ("Order Date", ["45322", "18264"], {"date_serials": False}, [45322, 18264]),
+        ("date", ["45322"] * 300 + ["7"], {}, [45322] * 300 + [7]),
+        ("date", ["19753", "19754"], {}, [19753, 19754]),  # as likely the days since 1970
+        *((header, ["45322"], {}, [45322]) for header in ("salary", "sales_to_date", "date_key", "update")),
+    ],
+)
+def test_day_numbers_under_a_date_header_are_dates(table, save, header, cells, options, values):
+    rows = table(save(f"{header},x\n" + "".join(f"{cell},a\n" for cell in cells)), **options)
+    assert [value for value, _ in rows[1:]] == values

@@ -1,6 +1,7 @@
 import re
 from datetime import date, datetime
 
+import pytest
 import yaml
 from project_support import built
 
@@ -67,3 +68,22 @@ def test_init_says_once_what_it_found_and_proposes_types_that_nearly_fit(cli, tm
     spec.write_text(re.sub(r"\n  type: string  # all but 1 of its cells fit", "", spec.read_text()))
     assert cli("run").out.count("1 cell is not") == 2
     assert built(tmp_path, "FROM clean.x LIMIT 1").rows == [(date(2024, 1, 10), 10.5, 10.25, "010")]
+
+
+@pytest.mark.parametrize(
+    ("files", "rows"),
+    [
+        ({"march.csv": "a,b", "april.csv": "B,A"}, {"data": 2}),
+        ({"sales_1.csv": "a,b", "sales_2.csv": "a,b", "shops.csv": "a,c"}, {"sales": 2, "shops": 1}),
+        ({"sales/x.csv": "a,b", "sales/y.csv": "a,b", "shops/x.csv": "a,c"}, {"sales": 2, "shops": 1}),
+        ({"land=de/x.csv": "a,b", "land=fr/x.csv": "a,c"}, {"data": 2}),
+    ],
+)
+def test_init_finds_the_tables_of_a_folder(cli, tmp_path, files, rows):
+    for name, header in files.items():
+        path = tmp_path / "data" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{header}\n1,2\n")
+    assert (cli("init", "data").code, cli("run").code) == (0, 0)
+    views = [spec.stem for spec in (tmp_path / "config/clean").iterdir()]
+    assert {view: len(built(tmp_path, f"FROM clean.{view}").rows) for view in views} == rows

@@ -1,0 +1,71 @@
+from datetime import date
+
+import pytest
+import xlsxwriter
+
+from sqlgen import DataError
+
+BODY = "item,n,price\nTea,1,1.25\nCup,2,2.50\nPot,4,10.00\n"
+ROWS = [("item", "n", "price"), ("Tea", 1, 1.25), ("Cup", 2, 2.5), ("Pot", 4, 10.0)]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total,7,13.75\n",
+        "GRAND TOTAL:,,$13.75\r\n,,\n\n",
+        ",,\nSumme,7,4.58",
+        "Total,7",
+        "Totals,3 items,14\n",
+    ],
+)
+def test_a_row_of_totals_that_adds_up_is_left_out(table, save, footer):
+    assert table(save(BODY + footer)) == ROWS
+
+
+def test_totals_with_decimal_commas_in_each_file_of_a_folder(table, save):
+    for name in ("a", "b"):
+        path = save("Tag;Betrag\n31.01.2024;1.200,50\n31.01.2024;-0,25\nGesamt;1.200,25\n", f"in/{name}.csv")
+    assert table(path.parent)[1:] == [(date(2024, 1, 31), 1200.5), (date(2024, 1, 31), -0.25)] * 2
+
+
+def test_totals_in_a_workbook(table, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.merge_range("A1:C1", "Sales by item")
+        for number, row in enumerate([*ROWS, ("Total",)], 2):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("C7", "=SUM(C4:C6)", None, 13.75)
+    assert table(tmp_path / "a.xlsx") == ROWS
+
+
+@pytest.mark.parametrize(("footer", "kept"), [("Total,9,1.00", ("Total", 9, 1.0)), (",7,", (None, 7, None))])
+def test_the_user_decides_about_what_may_be_totals(table, save, footer, kept):
+    path = save(BODY + footer)
+    with pytest.raises(DataError, match=r"(?s)data.csv:5: .*sum of the rows above.*--skip-footer 1"):
+        table(path)
+    assert table(path, skip_footer=1) == ROWS
+    assert table(path, skip_footer=0) == [*ROWS, kept]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "firm,land,n\nShell,NL,1\nTotal,FR,5\n",
+        "sex,n\nTotal,0\nf,1\nm,2\nTotal,3\n",
+        "item,n\nTotal,3\n",
+        BODY + ",8,\n",
+        BODY + "Mug,7,13.75\n",
+    ],
+)
+def test_rows_that_are_data_stay(table, save, text):
+    assert len(table(save(text))) == text.count("\n")
+
+
+def test_a_footer_of_several_lines(table, save):
+    path = save(BODY + "\nExported by the shop\n,,\n3 rows\n\n")
+    with pytest.raises(DataError, match="--skip-footer"):
+        table(path)
+    assert table(path, skip_footer=2) == ROWS
+    with pytest.raises(DataError, match="nothing is left"):
+        table(path, skip_footer=6)
