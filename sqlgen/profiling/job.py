@@ -156,7 +156,7 @@ def frugally(target: Target, memory_limit: str | None, work: Callable[[], T]) ->
         duck.limit_memory(memory_limit)
         return work()
     [(threads, most)] = duck.query(
-        "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+        "SELECT current_setting('threads'), CAST(parse_formatted_bytes(current_setting('memory_limit')) AS BIGINT)"
     ).rows
     enough = max(_LEAST_MB, threads * (_MB_PER_THREAD + len(target.rows.columns))) * 10**6
     duck.limit_memory(f"{min(enough, most)}B")

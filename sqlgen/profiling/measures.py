@@ -6,11 +6,9 @@ other measures.
 """
 
 import re
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from ..sql.expression import Expr, sql
 from ..sql.types import BIGINT, DOUBLE, VARCHAR
 
 SLOTS = {"txt": VARCHAR, "whole": BIGINT, "num": DOUBLE}
@@ -76,8 +74,9 @@ class Listing:
     """The first `size` values and their counts: by `most` descending, then by the value."""
 
     size: str
-    most: tuple[str, ...] = ()
+    most: str = ""
     where: str = "TRUE"
+    is_descending: bool = False  # by the value
 
 
 Measure = Formula | Total | Running | Tally | Listing
@@ -104,9 +103,9 @@ def _even_bins(bins: str, slot: str | None = None) -> Tally:
 MEASURES: dict[str, Measure] = {
     "size": Total("sum(n)"),
     "spectrum": Tally("n", weight="1"),  # how many values occur once, twice, and so on
-    "common": Listing("common_size", ("n",)),
+    "common": Listing("common_size", most="n"),
     "smallest": Listing("smallest_size"),
-    "largest": Listing("largest_size", ("whole", "num")),
+    "largest": Listing("largest_size", is_descending=True),
     "least_whole": Total("min(whole)"),
     "most_whole": Total("max(whole)"),
     "least_num": Total("min(num)"),
@@ -122,24 +121,19 @@ MEASURES: dict[str, Measure] = {
     "low": Constant("coalesce(least_num, CAST(least_whole - origin AS double))"),
     "high": Constant("coalesce(most_num, CAST(most_whole - origin AS double))"),
     # Powers are summed around the mean, or a small variance would cancel, and scaled, or they could overflow.
-    "centre": Constant("least(greatest(rough_sum / size - origin, low), high)"),
+    "rough_mean": Constant("rough_sum / size - origin"),
+    "centre": Constant(
+        "CASE WHEN rough_mean < low THEN low WHEN rough_mean < high THEN rough_mean ELSE high END"
+    ),
     "unit": Constant("IF(low < high, power(2, floor(log2(high / 2 - low / 2))), 1e0)"),
     "u": Formula("(x - centre) / unit"),
-    "power_1": Total("sum(n * u) / max(size)"),
-    "power_2": Total("sum(n * u * u) / max(size)"),
-    "power_3": Total("sum(n * u * u * u) / max(size)"),
-    "power_4": Total("sum(n * u * u * u * u) / max(size)"),
-    "shift": Total(
-        "max(unit) * sum(n * u) / max(size)"
-    ),  # from the centre to the mean, which no double holds
-    "deviation": Total(
-        "max(unit) * sqrt(abs(sum(n * u * u) - sum(n * u) * sum(n * u) / max(size))"
-        " / nullif(max(size) - 1, 0))"
-    ),
+    **{f"sum_{power}": Total(f"sum(n{' * u' * power})") for power in (1, 2, 3, 4)},
+    "shift": Constant("unit * sum_1 / size"),  # from the centre to the mean, which no double holds
+    "deviation": Constant("unit * sqrt(abs(sum_2 - sum_1 * sum_1 / size) / nullif(size - 1, 0))"),
     "abs_z": Formula("abs(x - centre - shift) / nullif(deviation, 0e0)"),
     "outlier_rows": Total("sum(IF(threshold < abs_z, n))"),
     "mild_rows": Total("sum(IF(mild_threshold < abs_z AND abs_z <= threshold, n))"),
-    "outliers": Listing("outliers_size", ("abs_z",), where="coalesce(mild_threshold, threshold) < abs_z"),
+    "outliers": Listing("outliers_size", most="abs_z", where="coalesce(mild_threshold, threshold) < abs_z"),
     "upto": Running("x", "low", "high"),
     **{f"p{percent}": _quantile("x", "upto", percent / 100) for percent in (5, 25, 50, 75, 95)},
     **{f"whole_p{percent}": _nearest_whole(percent / 100) for percent in (25, 50, 75)},
@@ -150,7 +144,7 @@ MEASURES: dict[str, Measure] = {
     "width": Constant("floor((high - low) / bins)"),
     "narrow_bins": Constant("bins - (high - low) % bins"),
     "whole_bins": Tally(
-        "CAST(floor(CASE WHEN width < 1e0 THEN x - low"
+        "TRY_CAST(floor(CASE WHEN width < 1e0 THEN x - low"
         " WHEN x - low < narrow_bins * width THEN (x - low) / width"
         " ELSE (x - low + narrow_bins) / (width + 1) END) AS integer)",
         slot="whole",
@@ -160,31 +154,24 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def expand(template: str, look_up: Callable[[str], Expr]) -> Expr:
-    """A template's expression. A plan says what stands for each name."""
-    return sql(template, **{name: look_up(name) for name in _names_in(template)})
-
-
-def with_inputs(names: Iterable[str]) -> list[str]:
+@cache
+def with_inputs(names: frozenset[str]) -> tuple[str, ...]:
     """The measures, and all that they rest on. Each comes after its inputs."""
     wanted = set(names)
     for name in reversed(MEASURES):
         if name in wanted:
             wanted.update(inputs(name))
-    return [name for name in MEASURES if name in wanted]
+    return tuple(name for name in MEASURES if name in wanted)
 
 
 @cache
 def inputs(name: str) -> frozenset[str]:
     """The other measures that a measure names."""
-    return frozenset(used for used in _names_in(repr(_templates(MEASURES[name]))) if used in MEASURES)
-
-
-def _templates(measure: Measure) -> tuple[object, ...]:
-    return tuple(vars(measure).values())
+    templates = repr(tuple(vars(MEASURES[name]).values()))
+    return frozenset(used for used in names_in(templates) if used in MEASURES)
 
 
 @cache
-def _names_in(template: str) -> tuple[str, ...]:
+def names_in(template: str) -> tuple[str, ...]:
     words = dict.fromkeys(re.findall(r"[a-z]\w*", template))
     return tuple(word for word in words if word == "n" or word in SLOTS | SETTINGS or word in MEASURES)

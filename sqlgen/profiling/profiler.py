@@ -102,7 +102,7 @@ def _describe(plan: Plan, columns: Sequence[ColumnProfile], config: ProfileConfi
         if statistics:
             settings = {**DEFAULT_SETTINGS, **column.choice.settings}
             work.append((column, statistics, series_of(plan.rows.columns[column.name], statistics, settings)))
-    plan.measure([series for *_, both in work for series in dict.fromkeys(both)])
+    plan.measure([one for *_, both in work for one in dict.fromkeys(both) if one is not both.values.lengths])
     for column, statistics, both in work:
         _fill(column, statistics, both)
     return {column.name: both.values.measured for column, _, both in work}

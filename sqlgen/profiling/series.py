@@ -1,7 +1,7 @@
 """From a column and its statistics to the series of values that an engine must measure."""
 
 import struct
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -22,14 +22,18 @@ _CYCLE = 146_097 * _DAY  # the calendar repeats every 400 years
 @dataclass(eq=False)
 class Series:
     value: Expr  # varchar, bigint or double
-    needs: list[str]
+    needs: tuple[str, ...]
     settings: Mapping[str, Any]
     measured: Measured  # which a plan fills in
-    lengths_of: "Series | None" = None
+    lengths: "Series | None" = None  # of its text, which a plan measures without reading the text again
 
     @property
     def slot(self) -> str:
         return _slot(self.value)
+
+    def keep(self, measures: Mapping[str, Any]) -> None:
+        """Those that it needs, of what was measured for several series."""
+        self.measured.measures |= {name: measures[name] for name in self.needs if name in measures}
 
 
 class ColumnSeries(NamedTuple):
@@ -58,7 +62,7 @@ def series_of(column: Expr, statistics: Collection[str], settings: Mapping[str, 
             needs.discard("mild_rows")
         common = max(TOP_N, settings["common_size"]) if "MOST_COMMON_VALUES" in names else 1
         measured = Measured(settings, value.type == BIGINT, decode, scale)
-        return Series(value, with_inputs(needs), {**settings, "common_size": common}, measured)
+        return Series(value, with_inputs(frozenset(needs)), {**settings, "common_size": common}, measured)
 
     value, decode = _encoded(column, kind)
     if not any(STATISTICS[name].needs for name in statistics):
@@ -70,17 +74,8 @@ def series_of(column: Expr, statistics: Collection[str], settings: Mapping[str, 
     values = series(value, decode, [name for name in statistics if name not in of_numbers])
     if kind == "number":
         return ColumnSeries(values, series(as_double(column), float, of_numbers))
-    lengths = series(sql(LENGTH, txt=value), int, of_numbers)
-    lengths.lengths_of = values
-    return ColumnSeries(values, lengths)
-
-
-def by_column(series: Iterable[Series]) -> list[list[Series]]:
-    """Text stays with its lengths, so that it is read once."""
-    columns: dict[Series, list[Series]] = {}
-    for one in series:
-        columns.setdefault(one.lengths_of or one, []).append(one)
-    return list(columns.values())
+    values.lengths = series(sql(LENGTH, txt=value), int, of_numbers)
+    return ColumnSeries(values, values.lengths)
 
 
 def as_double(number: Expr) -> Expr:

@@ -43,7 +43,7 @@ def _shape(series: Measured, order: int) -> float | None:
     """Skewness or excess kurtosis, from population moments as Spark has them."""
     if not series.varies:
         return None
-    shift, second, third, fourth = (series[f"power_{power}"] for power in (1, 2, 3, 4))
+    shift, second, third, fourth = (series[f"sum_{power}"] / series.size for power in (1, 2, 3, 4))
     variance = second - shift**2
     if order == 3:
         return float((third - 3 * shift * second + 2 * shift**3) / variance**1.5)
@@ -118,7 +118,7 @@ _NUMBER: tuple[Kind, ...] = ("number",)
 _SIZED: tuple[Kind, ...] = (*_NUMBER, "string")
 _ORDERED: tuple[Kind, ...] = (*_SIZED, "temporal")
 _SCALAR: tuple[Kind, ...] = (*_ORDERED, "boolean", "other")
-_POWERS = "power_1 power_2 power_3 power_4"
+_POWERS = "sum_1 sum_2 sum_3 sum_4"
 
 # In the order of DataBrew's result.
 STATISTICS: dict[str, Statistic] = {

@@ -1,10 +1,13 @@
 import pytest
 
-from sqlgen.profiling.plans import local
+from sqlgen.profiling.plans import counting, staged
 
 
-@pytest.fixture(params=["few values", "many values"])
+@pytest.fixture(params=["few values", "many values", "many rows"])
 def each_local_plan(request, monkeypatch):
-    """Small tables take the way of large ones too."""
-    if request.param == "many values":
-        monkeypatch.setattr(local, "FEW_VALUES", 4)
+    """Small tables take the ways of large ones too."""
+    if request.param != "few values":
+        monkeypatch.setattr(staged, "FEW_VALUES", 4)
+    if request.param == "many rows":
+        monkeypatch.setattr(counting, "MOST_ROWS_STACKED", 0)
+        monkeypatch.setattr(counting, "ENOUGH_VALUES", 4)

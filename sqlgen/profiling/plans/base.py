@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from ...engines.base import Engine
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
-from ...sql.types import VARCHAR, Schema, array_of
+from ...sql.types import VARCHAR
 from ..measured import Measured
 from ..series import Series, as_double
 
@@ -39,7 +39,7 @@ class Plan(ABC):
 
     @abstractmethod
     def measure(self, series: Sequence[Series]) -> None:
-        """Fill in what each series needs."""
+        """Fill in what each series needs, and what its lengths need."""
 
     @abstractmethod
     def across(
@@ -52,14 +52,6 @@ class Plan(ABC):
 
     def select(self, columns: Mapping[str, Expr]) -> str:
         return self.rows.select(columns).sql_for(self.engine, ordered=False)
-
-    def stacked(self, values: Sequence[Expr], slots: Schema) -> tuple[str, list[str]]:
-        """A query, and over it an array per slot. Each value is at its place in the array of its type."""
-        arrays = []
-        for type_ in slots.values():
-            items = (f"s{index}" if value.type == type_ else "NULL" for index, value in enumerate(values))
-            arrays.append(f"CAST(ARRAY[{', '.join(items)}] AS {array_of(type_).sql(self.engine.dialect)})")
-        return self.select({f"s{index}": value for index, value in enumerate(values)}), arrays
 
     def searched(self, name: str) -> Expr:
         """A column as detectors see it: NULL where it is missing."""

@@ -1,10 +1,11 @@
-"""For DuckDB: one GROUP BY per column into a temporary table of counts, from which all else follows."""
+"""For DuckDB: each column is grouped into a temporary table of counts, from which all else follows."""
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import chain, combinations
+from functools import partial
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from ...engines.base import Engine
@@ -15,24 +16,18 @@ from ...sql.quoting import quote_name
 from ...sql.relation import Relation
 from ...sql.types import BIGINT, DOUBLE
 from ..measured import Measured
-from ..measures import SLOTS, expand
-from ..series import LENGTH, Series, as_double, by_column
-from . import windowed
+from ..series import Series, as_double
 from .base import AcrossColumns, Pair, Plan, Signature, parts
+from .counting import TABLES, batches_of, create, measure_batches
 from .sharing import share_out
-from .staged import Stages, constant, slots_of
+from .spelling import constant
 
 if TYPE_CHECKING:
     from ...entities.detection import Detector
 
-# Up to this many distinct values, a share of one statement costs less than a dozen of a series' own.
-FEW_VALUES = 2000
-_MOST_STACKED = 100_000
-_MOST_ROWS_SHARED, _MOST_CONNECTIONS = 2_000_000, 4
-_MOST_SERIES, _MOST_PAIRS = 500, 1000  # in one statement
-_TABLES = _ROWS, _COUNTS, _LENGTHS, _STACK, _REPEATS = tuple(
-    f"sqlgen_profile_{name}" for name in ("rows", "counts", "lengths", "stack", "repeats")
-)
+_LEAST_CELLS_SHARED, _MOST_ROWS_SHARED, _MOST_CONNECTIONS = 100_000, 2_000_000, 4
+_MOST_PAIRS = 1000  # in one statement
+_ROWS, _REPEATS = "sqlgen_profile_rows", "sqlgen_profile_repeats"
 
 
 class LocalPlan(Plan):
@@ -41,7 +36,7 @@ class LocalPlan(Plan):
         if is_columnar:
             self._count = int(engine.query(f"SELECT count(*) FROM ({self.select(rows.columns)})").rows[0][0])
         else:
-            self._count = _create(self.engine, _ROWS, self.select(rows.columns))
+            self._count = create(self.engine, _ROWS, self.select(rows.columns))
             self.rows = Relation.scan(_ROWS, rows.schema)
 
     def signatures(self, detectors: Mapping[str, "Detector"]) -> dict[str, list[Signature]]:
@@ -58,15 +53,10 @@ class LocalPlan(Plan):
         return found
 
     def measure(self, series: Sequence[Series]) -> None:
-        if self._count > FEW_VALUES:
-            with self._other_connections() as others:
-                share_out(by_column(series), self._measure_in_turn, self.engine, others)
-            return
-        for batch in parts(series, min(_MOST_SERIES, _MOST_STACKED // (self._count or 1))):
-            source, arrays = self.stacked([one.value for one in batch], SLOTS)
-            cells = ", ".join(f"unnest({array}) AS {slot}" for slot, array in zip(SLOTS, arrays, strict=True))
-            stack = f"SELECT unnest(range({len(batch)})) AS series, {cells} FROM ({source})"
-            _measure_together(self.engine, f"SELECT *, count(*) AS n FROM ({stack}) GROUP BY ALL", batch)
+        with self._other_connections(len(series)) as others:
+            share_out(
+                batches_of(series, self._count), partial(measure_batches, self.rows), self.engine, others
+            )
 
     def across(
         self, correlated: Sequence[str], duplicates_in: Sequence[str], known: Mapping[str, Measured]
@@ -76,7 +66,7 @@ class LocalPlan(Plan):
         return AcrossColumns(self._count, duplicates, self._correlations(correlated, known))
 
     def close(self) -> None:
-        _drop(self.engine, *_TABLES)
+        self.engine.query("; ".join(f"DROP TABLE IF EXISTS {table}" for table in (_ROWS, _REPEATS, *TABLES)))
 
     def _correlations(self, names: Sequence[str], known: Mapping[str, Measured]) -> dict[Pair, float | None]:
         """Without gaps it is the mean product of z-scores, at a quarter of the cost of `corr`."""
@@ -110,7 +100,7 @@ class LocalPlan(Plan):
                 telling.append(name)
         key = f"hash({', '.join(map(quote_name, telling))})"
         source = f"({self.select({name: self.rows.columns[name] for name in names})})"
-        if not _create(self.engine, _REPEATS, f"SELECT {key} FROM {source} GROUP BY 1 HAVING count(*) > 1"):
+        if not create(self.engine, _REPEATS, f"SELECT {key} FROM {source} GROUP BY 1 HAVING count(*) > 1"):
             return 0
         suspects = (
             f"SELECT *, count(*) AS {_REPEATS} FROM {source} WHERE {key} IN (FROM {_REPEATS}) GROUP BY ALL"
@@ -118,11 +108,14 @@ class LocalPlan(Plan):
         return int(self.engine.query(f"SELECT coalesce(sum({_REPEATS} - 1), 0) FROM ({suspects})").rows[0][0])
 
     @contextmanager
-    def _other_connections(self) -> Iterator[list[DuckDB]]:
+    def _other_connections(self, columns: int) -> Iterator[list[DuckDB]]:
         """None for many rows, where planning hardly counts and two columns would crowd the memory."""
         with ExitStack() as stack:
             others = []
-            if isinstance(self.engine, DuckDB) and self._count <= _MOST_ROWS_SHARED:
+            if (
+                isinstance(self.engine, DuckDB)
+                and _LEAST_CELLS_SHARED / (columns or 1) < self._count <= _MOST_ROWS_SHARED
+            ):
                 wanted = min(_MOST_CONNECTIONS, os.cpu_count() or 1) - 1
                 others = [stack.enter_context(self.engine.another_connection()) for _ in range(wanted)]
             yield others if others and self._is_visible_to(others[0]) else []
@@ -133,51 +126,6 @@ class LocalPlan(Plan):
         except DataError:  # a temporary table or a frame
             return False
         return True
-
-    def _measure_in_turn(self, engine: Engine, columns: Iterable[list[Series]]) -> None:
-        slots = ", ".join(f"{name} {type_.sql('duckdb')}" for name, type_ in SLOTS.items())
-        stacked: list[Series] = []
-        stacked_values = 0
-        for one in chain.from_iterable(columns):
-            table, values = self._count_values(engine, one)
-            if values > FEW_VALUES:
-                Stages(engine, table, one).run()
-                continue
-            if not stacked:
-                engine.query(
-                    f"CREATE OR REPLACE TEMPORARY TABLE {_STACK} (series INTEGER, {slots}, n BIGINT)"
-                )
-            engine.query(f"INSERT INTO {_STACK} BY NAME SELECT {len(stacked)} AS series, * FROM {table}")
-            stacked.append(one)
-            stacked_values += values
-            if stacked_values > _MOST_STACKED:
-                _measure_together(engine, f"FROM {_STACK}", stacked)
-                stacked, stacked_values = [], 0
-        if stacked:
-            _measure_together(engine, f"FROM {_STACK}", stacked)
-        _drop(engine, _COUNTS, _LENGTHS, _STACK)
-
-    def _count_values(self, engine: Engine, series: Series) -> tuple[str, int]:
-        """The table of a series' counts, and its rows."""
-        if series.lengths_of:  # which came just before it
-            length = render(expand(LENGTH, slots_of(series.lengths_of).__getitem__), "duckdb")
-            counts = f"SELECT {length} AS whole, CAST(sum(n) AS BIGINT) AS n FROM {_COUNTS} GROUP BY 1"
-            return _LENGTHS, _create(engine, _LENGTHS, counts)
-        counts = f"SELECT *, count(*) AS n FROM ({self.select({series.slot: series.value})}) GROUP BY 1"
-        return _COUNTS, _create(engine, _COUNTS, counts)
-
-
-def _measure_together(engine: Engine, counts: str, series: Sequence[Series]) -> None:
-    windowed.take(engine.query(windowed.statement("duckdb", counts, series)), series)
-
-
-def _create(engine: Engine, table: str, select: str) -> int:
-    _drop(engine, table)  # first, or both would be in memory
-    return int(engine.query(f"CREATE TEMPORARY TABLE {table} AS {select}").rows[0][0])
-
-
-def _drop(engine: Engine, *tables: str) -> None:
-    engine.query("; ".join(f"DROP TABLE IF EXISTS {table}" for table in tables))
 
 
 def _scaled(column: Expr, measured: Measured, centre: float, shift: float) -> Expr:

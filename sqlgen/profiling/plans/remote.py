@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from ...sql.athena_rules import MAX_STATEMENT_BYTES
 from ...sql.expression import Expr, Raw, render, sql
-from ...sql.types import Schema
+from ...sql.types import Schema, array_of
 from ..measured import Measured
 from ..measures import SLOTS
-from ..series import Series, by_column
+from ..series import Series
 from . import windowed
 from .base import AcrossColumns, Item, Plan, Signature, parts
 
@@ -49,12 +49,12 @@ class RemotePlan(Plan):
         return found
 
     def measure(self, series: Sequence[Series]) -> None:
-        def statement(columns: Sequence[list[Series]]) -> str:
-            batch = [one for column in columns for one in column]
-            return windowed.statement("athena", self._counts([one.value for one in batch], SLOTS), batch)
+        def statement(part: Sequence[Series]) -> str:
+            batch = _with_lengths(part)
+            return windowed.statement(self._counts([one.value for one in batch], SLOTS), batch)
 
-        for columns, text in _batches(by_column(series), statement):
-            windowed.take(self.engine.query(text), [one for column in columns for one in column])
+        for part, text in _batches(series, statement):
+            windowed.take(self.engine.query(text), _with_lengths(part))
 
     def across(
         self, correlated: Sequence[str], duplicates_in: Sequence[str], known: Mapping[str, Measured]
@@ -80,13 +80,22 @@ class RemotePlan(Plan):
         return AcrossColumns(rows, duplicates if keys else None, correlations)
 
     def _counts(self, values: Sequence[Expr], slots: Schema) -> str:
-        source, arrays = self.stacked(values, slots)
+        """Each value is unnested from its place in the array of its type."""
+        source = self.select({f"s{place}": value for place, value in enumerate(values)})
+        arrays = []
+        for type_ in slots.values():
+            items = (f"s{place}" if value.type == type_ else "NULL" for place, value in enumerate(values))
+            arrays.append(f"CAST(ARRAY[{', '.join(items)}] AS {array_of(type_).sql('athena')})")
         names = ", ".join(slots)
         return (
             f"SELECT place - 1 AS series, {names}, count(*) AS n\nFROM ({source}) AS source\n"
             f"CROSS JOIN UNNEST({', '.join(arrays)}) WITH ORDINALITY AS cells({names}, place)\n"
             f"GROUP BY place, {names}"
         )
+
+
+def _with_lengths(series: Sequence[Series]) -> list[Series]:
+    return [each for one in series for each in (one, one.lengths) if each]
 
 
 def _batches(

@@ -1,0 +1,98 @@
+"""From columns to their measures on one DuckDB connection: count their values, then scan the counts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ...engines.base import Engine
+from ...sql.expression import Raw, render, sql
+from ...sql.relation import Relation
+from ...sql.types import VARCHAR
+from ..measures import SLOTS
+from ..series import LENGTH, Series
+from .base import parts
+from .staged import FIGURES, Stages
+
+Batch = Mapping[int, Series]  # each under the number that it has in the column `series`
+
+# Columns of up to this many rows are counted together, as a statement for each costs more than its cells.
+MOST_ROWS_STACKED = 50_000
+_MOST_CELLS_STACKED, _MOST_COLUMNS_STACKED = 500_000, 100
+# Counts wait for others until there are this many, as planning a scan of fewer costs more than running it.
+ENOUGH_VALUES = 150_000
+_COUNTS, _TEXTS, _NUMBERS = (f"sqlgen_profile_{name}" for name in ("counts", "texts", "numbers"))
+TABLES = _COUNTS, _TEXTS, _NUMBERS, FIGURES
+
+
+def batches_of(series: Sequence[Series], rows: int) -> list[Batch]:
+    """The series that one statement counts. The odd numbers are kept for the lengths of text."""
+    size = min(_MOST_CELLS_STACKED // (rows or 1), _MOST_COLUMNS_STACKED) if rows <= MOST_ROWS_STACKED else 1
+    # Like series stay together, as each gets all that its neighbours need.
+    numbered = list(enumerate(sorted(series, key=lambda one: one.needs)))
+    return [
+        dict(part)
+        for slot in SLOTS
+        for part in parts([(2 * place, one) for place, one in numbered if one.slot == slot], size)
+    ]
+
+
+def measure_batches(rows: Relation, engine: Engine, batches: Iterable[Batch]) -> None:
+    texts, numbers = _Waiting(engine, _TEXTS), _Waiting(engine, _NUMBERS)
+    for batch in batches:
+        slot = next(iter(batch.values())).slot
+        source = rows.select({f"s{number}": one.value for number, one in batch.items()})
+        values = create(engine, _COUNTS, _counts(source.sql_for(engine, ordered=False), list(batch), slot))
+        if lengths := {number + 1: one.lengths for number, one in batch.items() if one.lengths}:
+            numbers.add(_length_counts(lengths), lengths)
+        if values > ENOUGH_VALUES:
+            Stages(engine, _COUNTS, values, batch).run()
+        else:
+            (texts if slot == "txt" else numbers).add(f"FROM {_COUNTS}", batch)
+    texts.measure()
+    numbers.measure()
+
+
+def create(engine: Engine, table: str, select: str) -> int:
+    """Make a temporary table, and give its number of rows."""
+    engine.query(f"DROP TABLE IF EXISTS {table}")  # first, or both would be in memory
+    return int(engine.query(f"CREATE TEMPORARY TABLE {table} AS {select}").rows[0][0])
+
+
+def _counts(source: str, numbers: list[int], slot: str) -> str:
+    cells = ", ".join(f"s{number}" for number in numbers)
+    if len(numbers) == 1:
+        return f"SELECT {numbers[0]} AS series, {cells} AS {slot}, count(*) AS n FROM ({source}) GROUP BY 2"
+    stack = f"SELECT unnest({numbers}) AS series, unnest([{cells}]) AS {slot} FROM ({source})"
+    return f"SELECT *, count(*) AS n FROM ({stack}) GROUP BY ALL"
+
+
+def _length_counts(lengths: Batch) -> str:
+    """From the counts of their text, which is not read again."""
+    length = render(sql(LENGTH, txt=Raw("txt", VARCHAR)), "duckdb")
+    return (
+        f"SELECT series + 1 AS series, {length} AS whole, sum(n) AS n FROM {_COUNTS}"
+        f" WHERE series IN {[number - 1 for number in lengths]} GROUP BY ALL"
+    )
+
+
+class _Waiting:
+    """Counts that are too few to be measured alone."""
+
+    def __init__(self, engine: Engine, table: str) -> None:
+        self.engine, self.table = engine, table
+        self.series: dict[int, Series] = {}
+        self.values = 0
+
+    def add(self, counts: str, series: Batch) -> None:
+        if not self.series:
+            slots = ", ".join(f"{slot} {type_.sql('duckdb')}" for slot, type_ in SLOTS.items())
+            self.engine.query(
+                f"CREATE OR REPLACE TEMPORARY TABLE {self.table} (series INTEGER, {slots}, n BIGINT)"
+            )
+        self.values += self.engine.query(f"INSERT INTO {self.table} BY NAME {counts}").rows[0][0]
+        self.series |= series
+        if self.values > 3 * ENOUGH_VALUES:
+            self.measure()
+
+    def measure(self) -> None:
+        if self.series:
+            Stages(self.engine, self.table, self.values, self.series).run()
+        self.series, self.values = {}, 0
