@@ -8,6 +8,8 @@
   {% set plain = "regexp_replace(" ~ field ~ ", '\\p{L}[.,]|([0-9])[''’]([0-9]{3})', '$1$2')" %}
   CASE
     WHEN regexp_like({{ field }}, '\A-?[0-9]+(?:[{{ decimal }}][0-9]+)?\z') THEN {{ field }}
+    {# The usual amounts need none of the slower patterns below. #}
+    WHEN regexp_like({{ field }}, '\A(?:-?[$€£]?|[$€£] ?-?)[0-9](?:[0-9.,]*[0-9])? ?[$€£%]?\z') THEN regexp_replace({{ field }}, '[$€£% ]')
     WHEN regexp_like({{ field }}, '(?i)[0-9][\s\h]*(?:{{ multiplier }})s?(?:\P{L}|\z)|\p{No}') THEN {{ field }}
     ELSE coalesce(
       IF(

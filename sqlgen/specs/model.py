@@ -8,7 +8,7 @@ from typing import Any
 from ..documents import Node, load_yaml
 from ..errors import Problems, located, suggest
 from ..sql import types
-from ..sql.functions.parse_dates import format_pattern
+from ..sql.functions.parse_dates import COUNTED_FORMATS, format_pattern
 from ..sql.macros import MacroLibrary, Verbatim
 from ..sql.terms import NumberOrText
 from ..sql.types import Type
@@ -159,7 +159,7 @@ def _read_formats(node: Node, type_: Type) -> tuple[str, ...]:
     for item in node.items():
         with located(item.where):
             format_ = item.text("a format")
-            if format_ != "%s" and not {"Y", "y"} & set(format_pattern(format_)[1]):
+            if format_ not in COUNTED_FORMATS and not {"Y", "y"} & set(format_pattern(format_)[1]):
                 raise item.error(
                     f"the format {format_!r} has no year", 'Use strftime\'s codes, as in "%d/%m/%Y".'
                 )

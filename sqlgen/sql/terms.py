@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -214,7 +214,7 @@ def without_repeats(
     return body
 
 
-def fresh_variables(terms: Sequence[Term]) -> Any:
+def fresh_variables(terms: Sequence[Term]) -> Iterator[str]:
     """Lambda variables that hide none of those in `terms`."""
     used = (
         int(n) for term in terms for n in re.findall(r"\bv__([0-9]{1,6})\b", term.athena + " " + term.duckdb)

@@ -1,6 +1,6 @@
 """Generated text, through every conversion and through the functions that macros use."""
 
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
 from hypothesis import Phase, given, settings
@@ -76,6 +76,30 @@ def test_dates(trino, cells):
         *CASTS[-2:],
     ]
     assert_agree(trino, [f"to_text({template})" for template in templates], VARCHAR, cells)
+
+
+FORMATS = ["%m/%d/%y %I:%M %p", "%d%b%Y", "%B %d, %Y", "%Y%m%d%H%M", "%d.%m.%Y %H:%M:%S.%f%z"]
+
+
+@st.composite
+def nearly_formatted(draw):
+    zones = st.integers(-24, 28).map(lambda half: timezone(timedelta(minutes=30 * half)))
+    moment = draw(st.datetimes(datetime(1900, 1, 1), datetime(2100, 1, 1), timezones=zones))
+    text = moment.strftime(draw(st.sampled_from(FORMATS)))
+    at = draw(st.integers(0, 2 * len(text)))
+    return text[:at] + draw(st.sampled_from(["", *"0139 "])) + text[at + 1 :] if at < len(text) else text
+
+
+@batches(nearly_formatted())
+def test_formats(trino, cells):
+    assert_agree(trino, [f"parse_timestamp(x, '{format_}')" for format_ in FORMATS], VARCHAR, cells)
+
+
+def test_offsets_give_utc_whatever_the_time_zone_of_the_client(duck):
+    duck.query("SET TimeZone = 'Asia/Tokyo'")
+    templates = ["parse_timestamp(x)", "parse_timestamp(x, '%Y-%m-%d %H:%M:%S%z')"]
+    found = evaluate(duck, templates, VARCHAR, ["2024-03-05 00:30:00+02:00"])
+    assert list(found.values()) == [[datetime(2024, 3, 4, 22, 30)]] * 2
 
 
 @batches(st.floats(-1e15, 1e15) | st.decimals(-1000, 1000, places=3).map(float))

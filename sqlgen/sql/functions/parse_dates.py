@@ -26,9 +26,11 @@ _YEAR_FIRST_FIELDS = (
     rf"\A{BLANK}(\d{{4}})[-/]?(\d\d?)[-/]?(\d\d?)[Tt ]?(\d\d?)?:?(\d\d)?:?(\d\d)?[.,]?(\d{{0,6}})"
     rf"[0-9 zA-Z]*([+-][0-9:]+)?{BLANK}"
 )
-_PLAIN_ISO = (
-    rf"[1-8][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}[T ](?:[01][0-9]|2[0-3]):{_SIXTY}:{_SIXTY}(?:\.[0-9]{{1,9}})?Z?"
-)
+# What DuckDB's own casts read as we do. Years stay clear of 0 and 10000, which an offset or rounding could reach.
+_USUAL_DAY = "[1-8][0-9]{3}(?:-[0-9]{1,2}-[0-9]{1,2}|/[0-9]{1,2}/[0-9]{1,2})"
+_USUAL_TIME = rf"[T ]{_HOUR}:{_SIXTY}:{_SIXTY}(?:\.[0-9]{{1,9}})?"
+_USUAL_LOCAL = f"{_USUAL_DAY}(?:{_USUAL_TIME}Z?|[T ]{_HOUR}:{_SIXTY})?"
+_USUAL_WITH_OFFSET = _USUAL_DAY + _USUAL_TIME + _OFFSET
 
 _MONTHS = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -51,7 +53,20 @@ _CODES = {
     "f": ("[0-9]{1,9}", "[0-9]{1,9}", ""),
     "z": (f"[Zz]|{_OFFSET}", f"[Zz]|{_OFFSET}", ""),
 }
+# Where DuckDB's strptime takes less than our patterns.
+_STRPTIME_CODES = {
+    "Y": "[1-8][0-9]{3}",
+    "b": "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)",
+    "B": "(?i:january|february|march|april|may|june|july|august|september|october|november|december)",
+    "f": "[0-9]{1,6}",
+    "z": _OFFSET,
+}
 _SKIPPED = {"a": _WEEKDAY, "A": _WEEKDAY, "Z": "(?:UTC|GMT|Z)", "%": "%"}
+# The formats that count time, each with its seconds since 1970.
+COUNTED_FORMATS = {
+    "%s": r"_cast(regexp_extract(x, '\A\s*(-?\d{1,10})(?:\.0*)?\s*\z', 1), 'bigint')",
+    "spreadsheet": r"round((_cast(regexp_extract(x, '\A\s*(\d{5}(?:\.\d+)?)\s*\z', 1), 'double') - 25569) * 86400)",
+}
 _SHORTHANDS = {
     "%B": "%b",
     "%h": "%b",
@@ -69,7 +84,6 @@ def format_pattern(format_: str) -> tuple[str, list[str]]:
         r"%[-:]?(.)", lambda code: _SHORTHANDS.get("%" + code[1], "%" + code[1]), format_.strip()
     )
     tokens = re.findall(r"%.?|\s+|[^%\s]+", spelled)
-    is_digits = [token in ("%Y", "%y", "%m", "%d", "%j", "%H", "%I", "%M", "%S") for token in tokens]
     pattern, codes = "", []
     for index, token in enumerate(tokens):
         code = token[1:]
@@ -78,8 +92,7 @@ def format_pattern(format_: str) -> tuple[str, list[str]]:
         elif code in _SKIPPED:
             pattern += _SKIPPED[code]
         elif code in _CODES and code not in codes:
-            touches = any(is_digits[max(0, index - 1) : index] + is_digits[index + 1 : index + 2])
-            pattern += f"({_CODES[code][touches]})"
+            pattern += f"({_CODES[code][_touches_digits(tokens, index)]})"
             codes.append(code)
         else:
             known = " ".join(f"%{code}" for code in [*_CODES, "B", "a", "A", "s"])
@@ -91,6 +104,11 @@ def format_pattern(format_: str) -> tuple[str, list[str]]:
             f"the format {format_!r} needs %I and %p together", hint="Use %H for hours from 0 to 23."
         )
     return rf"\A{BLANK}{pattern}{BLANK}\z", codes
+
+
+def _touches_digits(tokens: Sequence[str], index: int) -> bool:
+    neighbours = [*tokens[max(0, index - 1) : index], *tokens[index + 1 : index + 2]]
+    return any(re.fullmatch("%[YymdjHIMS]", token) for token in neighbours)
 
 
 @rule("parse_date parse_timestamp", "any, text...")
@@ -138,6 +156,16 @@ def _to_utc(call: Call, moment: Term, offset: Term) -> Term:
     return call.expand("date_add('minute', hhmm / 100 * 40 - hhmm, moment)", hhmm=hhmm, moment=moment)
 
 
+def _zoned_in_utc(moment: Term) -> Term:
+    """A cast would use the time zone of whichever DuckDB client reads the view."""
+    return spell(TIMESTAMP, "", "make_timestamp(epoch_us({0}))", moment)
+
+
+def _with_usual_form(text: Term, general: Term, shape: str, quick: Term) -> Term:
+    """In DuckDB, matching a pattern costs a tenth of capturing its fields."""
+    return with_shortcut(text, general, "regexp_full_match({0}, {1})", "{2}", constant(shape), quick)
+
+
 def _year_first(call: Call, text: Term, target: Type) -> Term:
     def in_utc(terms: Sequence[Term]) -> Term:
         local = call.expand("_cast(rtrim(split_part(x, '|', 1), ':. '), 'timestamp')", x=terms[0])
@@ -153,8 +181,12 @@ def _year_first(call: Call, text: Term, target: Type) -> Term:
         "CASE WHEN regexp_like(x, shape) THEN moment END", x=text, shape=YEAR_FIRST, moment=moment
     )
     quick = spell(target, "", f"TRY_CAST({{0}} AS {target.sql('duckdb')})", text)
-    exact = to_milliseconds(quick) if target == TIMESTAMP else quick
-    general = with_shortcut(text, general, "regexp_full_match({0}, {1})", "{2}", constant(_PLAIN_ISO), exact)
+    zoned = _zoned_in_utc(spell(TIMESTAMP, "", "TRY_CAST({0} AS TIMESTAMPTZ)", text))
+    compact = spell(TIMESTAMP, "", "try_strptime({0}, '%Y%m%d')", text)
+    general = _with_usual_form(text, general, "[1-8][0-9]{7}", _as(target, call, compact))
+    for shape, read in ((_USUAL_WITH_OFFSET, zoned), (_USUAL_LOCAL, quick)):
+        exact = to_milliseconds(read) if target == TIMESTAMP else _as(target, call, read)
+        general = _with_usual_form(text, general, shape, exact)
     # GLOB is faster still. DuckDB alone takes 24:00:00.
     digits = "[1-9]999-99-99" + "[ T]99:99:99" * (target == TIMESTAMP)
     glob = constant(re.sub(r"9(?!\])", "[0-9]", digits))
@@ -163,10 +195,8 @@ def _year_first(call: Call, text: Term, target: Type) -> Term:
 
 
 def _by_format(call: Call, text: Term, format_: str, target: Type, *, is_athenas: bool = False) -> Term:
-    if format_.strip() == "%s":
-        seconds = call.expand(
-            r"_cast(regexp_extract(x, '\A\s*(-?\d{1,10})(?:\.0*)?\s*\z', 1), 'bigint')", x=text
-        )
+    if counted := COUNTED_FORMATS.get(format_.strip()):
+        seconds = call.expand(counted, x=text)
         return _as(target, call, call.expand("from_unixtime(x)", x=seconds))
     pattern, codes = format_pattern(format_)
     has_year = bool({"Y", "y"} & set(codes))
@@ -215,10 +245,22 @@ def _by_format(call: Call, text: Term, format_: str, target: Type, *, is_athenas
         shape=pattern,
         moment=_as(target, call, moment),
     )
-    if not re.fullmatch(r"(?:%[YmdHMS]|[-/.: T])+", format_) or not has_year:
+    if is_athenas or not (shape := _strptime_shape(format_)):
         return general
     quick = spell(TIMESTAMP, "", "try_strptime({0}, {1})", text, constant(format_))
-    strict = constant(re.sub("%(.)", lambda code: f"(?:{_CODES[code[1]][1]})", format_.replace(".", r"\.")))
-    return with_shortcut(
-        text, general, "regexp_full_match({0}, {1})", "{2}", strict, _as(target, call, quick)
+    quick = _zoned_in_utc(quick) if "z" in codes else quick
+    quick = to_milliseconds(quick) if "f" in codes and target == TIMESTAMP else quick
+    return _with_usual_form(text, general, shape, _as(target, call, quick))
+
+
+def _strptime_shape(format_: str) -> str | None:
+    """The text that DuckDB's strptime reads as we do, if the format is one that it knows."""
+    if not re.fullmatch(r"(?:%[YymbBdHIMSp]|\.%f(?!%[^z])|[-/.:,T]|(?<=\S) (?=\S))+(?:%z)?", format_):
+        return None
+    tokens = re.findall("%.|.", format_)
+    return "".join(
+        f"(?:{_STRPTIME_CODES.get(token[1]) or _CODES[token[1]][_touches_digits(tokens, index)]})"
+        if token.startswith("%")
+        else token.replace(".", r"\.")
+        for index, token in enumerate(tokens)
     )

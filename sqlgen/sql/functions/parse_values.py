@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...errors import SpecError
 from ..casts import cast
 from ..regex import translate_pattern
-from ..terms import VARIES, Term, cast_plainly, constant, operand, spell, without_repeats
+from ..terms import VARIES, Term, cast_plainly, constant, fresh_variables, operand, spell, without_repeats
 from ..types import BOOLEAN, DOUBLE, REAL, TIMESTAMP, VARCHAR, Type, parse_type
 from .registry import Call, rule
 
@@ -14,7 +14,7 @@ BLANK = r"[\s\x{a0}]*"
 TRUE_WORDS, FALSE_WORDS = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
 
 
-def whole_part_pattern(decimal_mark: str) -> str:
+def _whole_part(decimal_mark: str) -> str:
     """Digits, bare or in groups of three; with a decimal point, also in India's groups of two."""
     if decimal_mark == ",":
         return r"(?:[1-9][0-9]{0,2}(?:[. \x{a0}\x{202f}][0-9]{3})+|[0-9]+)"
@@ -67,33 +67,64 @@ def parse_number(call: Call) -> Term:
     return without_repeats([value], [2], lambda terms: _number_from_text(call, terms[0], target, mark))
 
 
+def _whole_cell(pattern: str) -> Term:
+    return constant(translate_pattern(rf"\A{BLANK}{pattern}{BLANK}\z").text)
+
+
 def _captured(text: Term, pattern: str) -> Term:
     """The first group of a pattern for the whole cell. Without a match it is something that no cast takes."""
-    whole_cell = constant(translate_pattern(rf"\A{BLANK}{pattern}{BLANK}\z").text)
-    return spell(VARCHAR, "regexp_extract({0}, {1}, 1)", None, text, whole_cell)
+    return spell(VARCHAR, "regexp_extract({0}, {1}, 1)", None, text, _whole_cell(pattern))
+
+
+def _number_patterns(target: Type, mark: str) -> tuple[str, str]:
+    """What the type takes, and the same with a group for what to cast."""
+    whole, point = _whole_part(mark), "\\." if mark == "." else ","
+    if target.is_float:
+        shape = rf"[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]{{1,4}})?"
+        return shape, f"({shape})"
+    # Zeros past the scale stay outside the group: they could overflow Athena's cast.
+    if not target.scale:
+        return rf"[+-]?{whole}(?:{point}0*)?", rf"([+-]?{whole})(?:{point}0*)?"
+    digits = f"[0-9]{{1,{target.scale}}}"
+    return (
+        rf"[+-]?(?:{whole}(?:{point}(?:{digits}0*)?)?|{point}{digits}0*)",
+        rf"([+-]?(?:{whole}(?:{point}(?:{digits})?)?|{point}{digits}))(?:(?<={point}[0-9]{{{target.scale}}})0+)?",
+    )
+
+
+def _bare_number(call: Call, text: Term, target: Type, mark: str) -> Term:
+    """A cell that the type takes, with a decimal point and without grouping."""
+    shape, with_group = _number_patterns(target, mark)
+    plain = "replace(x, ',')" if mark == "." else "translate(x, ',. \xa0\u202f', '.')"
+    captured = call.expand(plain, x=_captured(text, with_group))
+    # In DuckDB, capturing costs ten times as much as matching. Its casts skip ASCII blanks and spare zeros.
+    stripped = "{0}"
+    for character in ",\xa0" if mark == "." else ". \xa0\u202f":
+        stripped = f"replace({stripped}, '{character}', '')"
+    if mark == ",":
+        stripped = f"replace({stripped}, ',', '.')"
+    matched = f"CASE WHEN regexp_matches({{0}}, {{1}}) THEN {stripped} END"
+    return replace(captured, duckdb=spell(VARCHAR, "", matched, text, _whole_cell(shape)).duckdb)
 
 
 def _number_from_text(call: Call, text: Term, target: Type, mark: str) -> Term:
-    whole, point = whole_part_pattern(mark), "\\." if mark == "." else ","
-    # Zeros past the scale stay outside the group: they could overflow the cast.
+    general = call.expand("_cast(x, t)", x=_bare_number(call, text, target, mark), t=str(target))
     if target.is_float:
-        pattern = rf"([+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]{{1,4}})?)"
-    elif target.scale:
-        digits = f"[0-9]{{1,{target.scale}}}"
-        pattern = rf"([+-]?(?:{whole}(?:{point}(?:{digits})?)?|{point}{digits}))0*"
-    else:
-        pattern = rf"([+-]?{whole})(?:{point}0*)?"
-    plain = "replace(x, ',')" if mark == "." else "translate(x, ',. \xa0\u202f', '.')"
-    general = call.expand(f"_cast({plain}, t)", x=_captured(text, pattern), t=str(target))
-    if target.is_float:
-        up, down = (constant(sign * math.inf, target) for sign in (1, -1))
-        general = call.expand("nullif(nullif(x, up), down)", x=general, up=up, down=down)
+        general = _if_finite(call, general)
     if target.is_float and mark == ".":
         # Besides our forms, DuckDB takes inf, nan, 1_000 and +-1.
         quick = f"TRY_CAST({{0}} AS {target.sql('duckdb')})"
         test = f"isfinite({quick}) AND NOT contains({{0}}, '_') AND NOT contains({{0}}, '+')"
         return with_shortcut(text, general, test, quick)
     return with_round_trip(text, general) if mark == "." or target.is_integer else general
+
+
+def _if_finite(call: Call, number: Term) -> Term:
+    up, down = (constant(sign * math.inf, number.type) for sign in (1, -1))
+    plain = call.expand("nullif(nullif(x, up), down)", x=number, up=up, down=down)
+    # DuckDB's nullif is a CASE, so it would compute the number four times.
+    name = next(fresh_variables([number]))
+    return replace(plain, duckdb=f"list_filter([{number.duckdb}], lambda {name}: isfinite({name}))[1]")
 
 
 @rule("parse_boolean", "any")
