@@ -8,7 +8,8 @@ from typing import Any
 from ..documents import Node, load_yaml
 from ..errors import Problems, located, suggest
 from ..sql import types
-from ..sql.functions.parse_dates import COUNTED_FORMATS, format_pattern
+from ..sql.functions.date_patterns import format_pattern
+from ..sql.functions.parse_dates import COUNTED_FORMATS
 from ..sql.macros import MacroLibrary, Verbatim
 from ..sql.terms import NumberOrText
 from ..sql.types import Type
