@@ -13,6 +13,7 @@ from scipy import stats
 import sqlgen
 from sqlgen.profiling.config import load_profile_config
 from sqlgen.profiling.profiler import profile_relation
+from sqlgen.profiling.recorder import Recorder
 from sqlgen.sql.relation import Relation
 from sqlgen.sql.types import parse_type
 
@@ -56,6 +57,12 @@ def relation_of(table):
 
 def profile_on(engine, table, config=None):
     return profile_relation(engine, relation_of(table), load_profile_config(config))
+
+
+def athena_statements(rows, config):
+    recorder = Recorder()
+    profile_relation(recorder, rows, config)
+    return recorder.statements
 
 
 def profile_of(columns, config=None, **options):

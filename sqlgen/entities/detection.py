@@ -5,7 +5,7 @@ The decision needs only how many rows and values have each signature.
 """
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ class Finding(NamedTuple):
 class Detector:
     """For one column. Make it with `detector_for`."""
 
-    forms: Sequence[Form]
+    forms: tuple[Form, ...]
 
     def signature(self, value: Expr) -> Expr:
         """A bigint, 0 for most ordinary values. It costs them one comparison or one pattern."""
@@ -81,7 +81,7 @@ def detector_for(name: str, type_: Type, entity_types: Collection[str]) -> Detec
     """None for a column that cannot hold any of these types, by its name and its type alone."""
     forms = [form for form in FORMS if form.entity in entity_types]
     if type_.is_temporal:
-        return Detector([Form("DATE", "")]) if "DATE" in entity_types else None
+        return Detector((Form("DATE", ""),)) if "DATE" in entity_types else None
     if type_.is_number:
         most_digits = {"tinyint": 3, "smallint": 5, "integer": 10, "real": 7}.get(type_.name, 19)
         forms = [form for form in forms if 0 < form.digits <= most_digits]
@@ -90,7 +90,7 @@ def detector_for(name: str, type_: Type, entity_types: Collection[str]) -> Detec
     elif type_ != VARCHAR:
         return None
     forms = sorted((form for form in forms if form.suits(name)), key=lambda form: bool(form.hint))
-    return Detector(forms[:_FORMS_PER_SIGNATURE]) if forms else None
+    return Detector(tuple(forms[:_FORMS_PER_SIGNATURE])) if forms else None
 
 
 def _pattern(form: Form) -> str:

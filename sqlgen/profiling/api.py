@@ -34,7 +34,7 @@ def profile(
     `config`, `rules` and `compare` (an earlier result) are paths, or the same as dicts.
     """
     from .config import load_profile_config
-    from .job import frugally, open_target, run_job
+    from .job import open_target, run_job, with_little_memory
 
     loaded, rulesets = load_profile_config(config), _rulesets(rules)
     if compare is not None:
@@ -42,7 +42,7 @@ def profile(
 
         earlier = comparing.load_earlier(compare)
     with open_target(source, stage, options, memory_limit, exports=bool(loaded.results_table)) as target:
-        result = frugally(target, memory_limit, lambda: run_job(target, loaded, rulesets))
+        result = with_little_memory(target, memory_limit, lambda: run_job(target, loaded, rulesets))
     if compare is not None:
         result.comparison = comparing.compare(earlier, result)
     return result

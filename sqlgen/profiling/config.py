@@ -7,36 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..errors import SpecError, located
-from ..names import find_column
+from ..errors import SpecError
+from ..rules.selector import Selector
 from ..sql.quoting import TableName
 
 log = logging.getLogger("sqlgen")
 
 CORRELATED_COLUMNS = 10
-_REGEX_SECONDS = 1
-
-
-@dataclass(frozen=True)
-class Selector:
-    text: str
-    is_regex: bool = False
-    where: str = ""
-
-    def pick(self, names: Collection[str]) -> list[str]:
-        """A regular expression must match a whole name. A name that is not there is a SpecError."""
-        with located(self.where):
-            if not self.is_regex:
-                return [find_column(self.text, names)]
-            import regex
-
-            from ..sql.regex import translate_pattern
-
-            pattern = regex.compile(translate_pattern(self.text).python)
-            try:
-                return [name for name in names if pattern.fullmatch(name, timeout=_REGEX_SECONDS)]
-            except TimeoutError:
-                raise SpecError(f"{self.text!r} takes too long to match", hint="Simplify it.") from None
 
 
 def selected(selectors: Iterable[Selector] | None, names: Collection[str]) -> list[str]:

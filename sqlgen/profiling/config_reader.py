@@ -10,8 +10,9 @@ from typing import Any
 from ..documents import parse_json
 from ..entities.types import entity_types
 from ..errors import Problems, SpecError, suggest
+from ..rules.selector import Selector
 from ..sql.quoting import TableName
-from .config import Choice, ColumnChoice, ProfileConfig, Selector
+from .config import Choice, ColumnChoice, ProfileConfig
 from .statistics import ALL, DATASET_STATISTICS, DEFAULT_SETTINGS, STATISTICS
 
 MOST_BINS = 10_000

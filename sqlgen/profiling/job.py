@@ -20,7 +20,8 @@ from ..sql.quoting import TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR
 from .config import ProfileConfig
-from .profiler import profile_relation, profile_statements
+from .profiler import profile_relation
+from .recorder import Recorder
 from .result import Profile
 from .scope import rows_in_scope
 
@@ -77,7 +78,7 @@ def open_target(
                 yield Target(stage_engine, rows, names[0], None, stage_engine, texts)
                 return
         duck = stack.enter_context(DuckDB(memory_limit=memory_limit))
-        duck.query("SET GLOBAL parquet_metadata_cache = true")  # each column is a query of its own
+        duck.query("SET GLOBAL parquet_metadata_cache = true")  # there is a query for each few columns
         data = read(duck, source, options, infer_types=True)
         name = Path(names[0]).name if len(names) == 1 else f"{len(names)} files" if names else ""
         with duck.progress("Profiling"):
@@ -89,7 +90,7 @@ def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Pro
     if target.data and isinstance(target.engine, DuckDB) and not is_columnar:
         rows, is_columnar = target.data.load(target.engine, temporary=False).relation, True
     if rules:
-        from ..rules.validation import check_rules, validate
+        from .validation import check_rules, validate
 
         check_rules(rows, rules)
     profile = profile_relation(target.engine, rows, config, name=target.name, is_columnar=is_columnar)
@@ -102,7 +103,7 @@ def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Pro
             target.engine,
             rows_in_scope(rows, config),
             rules,
-            private=[column.name for column in profile.columns if column.entity_types],
+            known=profile,
             is_columnar=is_columnar and not config.is_sample,
         )
     if config.results_table:
@@ -125,13 +126,13 @@ def job_statements(
         rows = _as_table(target, table)
     elif not is_local:
         rows = replace(rows, order=())
-    on = target.engine if is_local else None
-    statements = profile_statements(rows, config, on, is_columnar=target.is_parquet)
+    recorder = Recorder(target.engine if is_local else None)
+    profile = profile_relation(recorder, rows, config, is_columnar=target.is_parquet)
     if rules:
-        from ..rules.validation import rule_statements
+        from .validation import run_statements
 
-        statements += rule_statements(rows_in_scope(rows, config), rules, on)
-    return statements
+        run_statements(recorder, rows_in_scope(rows, config), rules, profile)
+    return recorder.statements
 
 
 def _as_table(target: Target, table: str | None) -> Relation:
@@ -147,7 +148,7 @@ def _as_table(target: Target, table: str | None) -> Relation:
     return apply_types(Relation.table(name, schema), inferred)
 
 
-def frugally(target: Target, memory_limit: str | None, work: Callable[[], T]) -> T:
+def with_little_memory(target: Target, memory_limit: str | None, work: Callable[[], T]) -> T:
     """Left alone, DuckDB takes most of the machine's memory before it spills, for little gain."""
     duck = target.engine
     if not isinstance(duck, DuckDB):
@@ -155,9 +156,8 @@ def frugally(target: Target, memory_limit: str | None, work: Callable[[], T]) ->
     if memory_limit:
         duck.limit_memory(memory_limit)
         return work()
-    [(threads, most)] = duck.query(
-        "SELECT current_setting('threads'), CAST(parse_formatted_bytes(current_setting('memory_limit')) AS BIGINT)"
-    ).rows
+    limit = "CAST(parse_formatted_bytes(current_setting('memory_limit')) AS BIGINT)"
+    [(threads, most)] = duck.query(f"SELECT current_setting('threads'), {limit}").rows
     enough = max(_LEAST_MB, threads * (_MB_PER_THREAD + len(target.rows.columns))) * 10**6
     duck.limit_memory(f"{min(enough, most)}B")
     try:

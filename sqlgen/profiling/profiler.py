@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 
-from ..engines.base import Engine, Result
+from ..engines.base import Engine
 from ..errors import SpecError, suggest
-from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
-from ..sql.types import Schema
 from .config import CORRELATED_COLUMNS, ProfileConfig, selected
 from .measured import Measured
 from .plans import plan_for
@@ -58,18 +56,6 @@ def profile_relation(
         }
     run_id = os.urandom(32).hex()
     return Profile(name, config, across.rows, across.duplicates, columns, run_id, started, datetime.now(UTC))
-
-
-def profile_statements(
-    rows: Relation, config: ProfileConfig, on: Engine | None = None, *, is_columnar: bool = False
-) -> list[str]:
-    """The SQL of a profile. Athena's needs no engine, and is that of data without PII.
-
-    DuckDB's later statements hold the answers to the earlier ones, so they are run `on` an engine.
-    """
-    recorder = _Recorder(on)
-    profile_relation(recorder, rows, config, is_columnar=is_columnar)
-    return recorder.statements
 
 
 def _find_entities(plan: Plan, columns: Sequence[ColumnProfile], entity_types: Sequence[str]) -> None:
@@ -133,22 +119,3 @@ def _correlated(columns: Sequence[ColumnProfile], config: ProfileConfig) -> list
         if column.kind == "number" and column.name in picked and _may_show(column, "CORRELATION", config)
     ]
     return numbers if "selectors" in settings else numbers[: settings.get("columns", CORRELATED_COLUMNS)]
-
-
-class _Recorder(Engine):
-    """Notes each statement. Without an engine to pass it to, it is an Athena that finds no rows."""
-
-    def __init__(self, engine: Engine | None) -> None:
-        self.engine = engine
-        self.dialect: Dialect = engine.dialect if engine else "athena"
-        self.statements: list[str] = []
-
-    def query(self, sql: str) -> Result:
-        self.statements.append(sql)
-        return self.engine.query(sql) if self.engine else Result([], [])
-
-    def describe(self, table: TableName) -> Schema | None:
-        return self.engine.describe(table) if self.engine else None
-
-    def close(self) -> None:
-        """The engine is its caller's to close."""

@@ -40,7 +40,7 @@ class Companions:
                 ).failures
             notes.append(f"profiled in {folder / name.table}.profile.html")
         elif self.rules:
-            from ..rules.validation import validate
+            from ..profiling.validation import validate
 
             with located(str(files["rules"])):
                 failures = validate(engine, rows, self.rules).failures

@@ -11,12 +11,12 @@ from typing import Any
 
 from ..documents import load_data
 from ..errors import Problems, SpecError, located, suggest
-from ..profiling.config import Selector
 from ..recipes.cloudformation import resolve, resources_in
 from ..recipes.loader import lower_camel
 from ..sql.regex import translate_pattern
 from .grammar import parse_check, read_decimal
 from .model import Rule, Rules, Ruleset, Threshold
+from .selector import Selector
 
 _RESOURCE = "AWS::DataBrew::Ruleset"
 _RULE_KEYS = ("name", "checkExpression", "substitutionMap", "columnSelectors", "threshold", "disabled")

@@ -68,8 +68,8 @@ class Report:
         """One line per failed rule."""
         return [str(result) for result in self.results() if not result.passed]
 
-    def to_databrew(self, *, job_name: str = "", run_id: str = "", location: str = "") -> dict[str, Any]:
-        """DataBrew's validation report."""
+    def to_databrew(self) -> dict[str, Any]:
+        """DataBrew's validation report. A profile's report fills in the job and the location."""
         return {
             "sampleSize": self.rows,
             "rulesetResults": [
@@ -83,9 +83,9 @@ class Report:
                 }
                 for ruleset, results in self.rulesets
             ],
-            "jobName": job_name,
-            "jobRunId": run_id,
-            "location": location,
+            "jobName": "",
+            "jobRunId": "",
+            "location": "",
             "startedOn": f"{self.started:%Y-%m-%dT%H:%M:%S.%f}",
             "writtenOn": f"{self.finished:%Y-%m-%dT%H:%M:%S.%f}",
             "version": "1.0",

@@ -4,13 +4,13 @@ from pathlib import Path
 from uuid import uuid4
 
 import pytest
-from profile_support import relation_of
+from profile_support import athena_statements, relation_of
 
 from sqlgen.engines.duckdb import DuckDB
 from sqlgen.profiling import job
 from sqlgen.profiling.api import write_reports
 from sqlgen.profiling.config import load_profile_config
-from sqlgen.profiling.profiler import profile_relation, profile_statements
+from sqlgen.profiling.profiler import profile_relation
 from sqlgen.rules.loader import load_ruleset
 from sqlgen.sql.athena_rules import check_statement
 from sqlgen.sql.quoting import TableName
@@ -128,7 +128,7 @@ def test_athenas_statements_are_few_and_fit():
     for width, most in ((60, 3), (1000, 17)):
         schema = {f"column_{index}": (BIGINT, DOUBLE, VARCHAR)[index % 3] for index in range(width)}
         statements = list(
-            map(check_statement, profile_statements(Relation.table(TableName("d", "t"), schema), config))
+            map(check_statement, athena_statements(Relation.table(TableName("d", "t"), schema), config))
         )
         assert len(statements) <= most
         assert all(statement.count('"d"."t"') == 1 for statement in statements)

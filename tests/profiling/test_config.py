@@ -3,11 +3,11 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from profile_support import assert_figures, overriding, profile_of, relation_of
+from profile_support import assert_figures, athena_statements, overriding, profile_of, relation_of
 
 import sqlgen
 from sqlgen.profiling.config import load_profile_config
-from sqlgen.profiling.profiler import profile_relation, profile_statements
+from sqlgen.profiling.profiler import profile_relation
 from sqlgen.profiling.statistics import STATISTICS
 from sqlgen.sql.expression import sql
 
@@ -80,7 +80,7 @@ def test_what_is_switched_off_is_not_computed(duck):
     profile = profile_relation(duck, rows, load_profile_config(config), is_columnar=True)
     assert [column.figures for column in profile.columns] == [{"sum": 3}, {"sum": 8}, {}]
     assert "duplicateRowsCount" not in profile.to_databrew()
-    statements = " ".join(profile_statements(rows, load_profile_config(config)))
+    statements = " ".join(athena_statements(rows, load_profile_config(config)))
     assert [
         word for word in ("whole_sum", "upto", "_place", "bins", "corr", "fail") if word in statements
     ] == ["whole_sum"]

@@ -4,11 +4,16 @@ import statistics
 from datetime import date
 
 import pytest
+from profile_support import overriding
 from recipe_support import table
 
+from sqlgen.entities.detection import Finding
 from sqlgen.errors import SpecError
+from sqlgen.profiling.config import ProfileConfig, load_profile_config
+from sqlgen.profiling.profiler import profile_relation
+from sqlgen.profiling.recorder import Recorder
+from sqlgen.profiling.validation import run_statements, validate
 from sqlgen.rules.loader import load_ruleset
-from sqlgen.rules.validation import rule_statements, validate
 
 PEOPLE = {
     "age": [10, 20, 20, 90, None, 10],
@@ -126,7 +131,9 @@ def test_selectors_dates_and_failure_lines(engine):
         rule("nonsense", Disabled=True),
     ]
     given = table(PEOPLE | {"tags": [["a"]] * 6})
-    report = validate(engine, given, load_ruleset(rules), private=["cap"])
+    known = profile_relation(engine, given, ProfileConfig.only({}))
+    known.column("cap").entity = Finding(["CREDIT_CARD"], 1)
+    report = validate(engine, given, load_ruleset(rules), known=known)
     assert not report.passed
     assert report.failures == [
         "gaps (AGG(MISSING_VALUES_COUNT) < 2): it's: MISSING_VALUES_COUNT is 2; "
@@ -158,9 +165,43 @@ def test_more_rules_take_no_more_queries(duck, is_local):
     def statements(count):
         pairs = [(rule(":a > :b", "`age`", n), rule("AGG(:a, MEAN) > :b", "`age`", n)) for n in range(count)]
         rules = load_ruleset([written for pair in pairs for written in pair])
-        return rule_statements(table(PEOPLE), rules, duck if is_local else None)
+        recorder = Recorder(duck if is_local else None)
+        run_statements(recorder, table(PEOPLE), rules, None)
+        return recorder.statements
 
     assert len(statements(40)) == len(statements(1)) > 1
+
+
+STATISTIC_RULES = [
+    rule("AGG(:a, MEAN) == :b", "`age`", 30),
+    rule("AGG(:a, DUPLICATE_VALUES_COUNT) == :b", "`age`", 2),
+    rule("AGG(:a, Z_SCORE_OUTLIERS_COUNT) == :b", "`age`", 0),
+    rule("AGG(DUPLICATE_ROWS_COUNT) == :a", 0),
+]
+
+
+def test_statistics_that_the_profile_has_are_not_measured_again(duck):
+    rows, recorder = table(PEOPLE), Recorder(duck)
+    assert validate(recorder, rows, load_ruleset(STATISTIC_RULES), known=profile_relation(duck, rows)).passed
+    assert not recorder.statements
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"includeFields": {"fieldNames": ["ok"]}},
+        {
+            "ColumnStatisticsConfigurations": [
+                {"Statistics": {"IncludedStatistics": ["MISSING_VALUES_COUNT"]}}
+            ]
+        },
+        overriding(OUTLIER_DETECTION={"threshold": "1"}),
+    ],
+)
+def test_the_profiles_configuration_does_not_change_a_rules_statistic(duck, config):
+    rows = table(PEOPLE)
+    known = profile_relation(duck, rows, load_profile_config(config))
+    assert validate(duck, rows, load_ruleset(STATISTIC_RULES), known=known).failures == []
 
 
 def test_rules_that_do_not_fit_the_columns_are_all_named(duck):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...engines.base import Engine
-from ...sql.expression import Raw, render, sql
+from ...sql.expression import Expr, Raw, render, sql
 from ...sql.relation import Relation
 from ...sql.types import VARCHAR
 from ..measures import SLOTS
@@ -38,8 +38,8 @@ def measure_batches(rows: Relation, engine: Engine, batches: Iterable[Batch]) ->
     texts, numbers = _Waiting(engine, _TEXTS), _Waiting(engine, _NUMBERS)
     for batch in batches:
         slot = next(iter(batch.values())).slot
-        source = rows.select({f"s{number}": one.value for number, one in batch.items()})
-        values = create(engine, _COUNTS, _counts(source.sql_for(engine, ordered=False), list(batch), slot))
+        counts = value_counts(engine, rows, {number: one.value for number, one in batch.items()}, slot)
+        values = create(engine, _COUNTS, counts)
         if lengths := {number + 1: one.lengths for number, one in batch.items() if one.lengths}:
             numbers.add(_length_counts(lengths), lengths)
         if values > ENOUGH_VALUES:
@@ -56,8 +56,12 @@ def create(engine: Engine, table: str, select: str) -> int:
     return int(engine.query(f"CREATE TEMPORARY TABLE {table} AS {select}").rows[0][0])
 
 
-def _counts(source: str, numbers: list[int], slot: str) -> str:
-    cells = ", ".join(f"s{number}" for number in numbers)
+def value_counts(engine: Engine, rows: Relation, columns: Mapping[int, Expr], slot: str) -> str:
+    """A query for `series` (the key of a column), each of its values as `slot`, and their count `n`."""
+    source = rows.select({f"s{number}": value for number, value in columns.items()}).sql_for(
+        engine, ordered=False
+    )
+    numbers, cells = list(columns), ", ".join(f"s{number}" for number in columns)
     if len(numbers) == 1:
         return f"SELECT {numbers[0]} AS series, {cells} AS {slot}, count(*) AS n FROM ({source}) GROUP BY 2"
     stack = f"SELECT unnest({numbers}) AS series, unnest([{cells}]) AS {slot} FROM ({source})"

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -14,11 +15,11 @@ from ...errors import DataError
 from ...sql.expression import Expr, Raw, render, sql
 from ...sql.quoting import quote_name
 from ...sql.relation import Relation
-from ...sql.types import BIGINT, DOUBLE
+from ...sql.types import BIGINT, DOUBLE, Type
 from ..measured import Measured
 from ..series import Series, as_double
 from .base import AcrossColumns, Pair, Plan, Signature, parts
-from .counting import TABLES, batches_of, create, measure_batches
+from .counting import TABLES, batches_of, create, measure_batches, value_counts
 from .sharing import share_out
 from .spelling import constant
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from ...entities.detection import Detector
 
 _LEAST_CELLS_SHARED, _MOST_ROWS_SHARED, _MOST_CONNECTIONS = 100_000, 2_000_000, 4
-_MOST_PAIRS = 1000  # in one statement
+_MOST_PAIRS, _MOST_CELLS_SEARCHED = 1000, 1_500_000  # in one statement
 _ROWS, _REPEATS = "sqlgen_profile_rows", "sqlgen_profile_repeats"
 
 
@@ -40,16 +41,22 @@ class LocalPlan(Plan):
             self.rows = Relation.scan(_ROWS, rows.schema)
 
     def signatures(self, detectors: Mapping[str, "Detector"]) -> dict[str, list[Signature]]:
-        found = {}
+        """Columns with one detector share statements, as its patterns take long to compile."""
+        alike: dict[tuple[Detector, Type], dict[str, Expr]] = defaultdict(dict)
         for name, detector in detectors.items():
             value = self.searched(name)
-            counts = (
-                f"SELECT v, count(*) AS n FROM ({self.select({'v': value})}) WHERE v IS NOT NULL GROUP BY v"
-            )
-            signature = render(detector.signature(Raw("v", value.type)), "duckdb")
-            found[name] = self.engine.query(
-                f"SELECT {signature}, sum(n), count(*) FROM ({counts}) GROUP BY 1"
-            ).rows
+            alike[detector, value.type][name] = value
+        found: dict[str, list[Signature]] = {name: [] for name in detectors}
+        for (detector, type_), values in alike.items():
+            signature = render(detector.signature(Raw("v", type_)), "duckdb")
+            for names in parts(list(values), _MOST_CELLS_SEARCHED // (self._count or 1) or 1):
+                counts = value_counts(
+                    self.engine, self.rows, dict(enumerate(map(values.__getitem__, names))), "v"
+                )
+                for place, *counted in self.engine.query(
+                    f"SELECT series, {signature}, sum(n), count(*) FROM ({counts}) WHERE v IS NOT NULL GROUP BY 1, 2"
+                ).rows:
+                    found[names[place]].append(tuple(counted))
         return found
 
     def measure(self, series: Sequence[Series]) -> None:

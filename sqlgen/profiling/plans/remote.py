@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...sql.athena_rules import MAX_STATEMENT_BYTES
 from ...sql.expression import Expr, Raw, render, sql
-from ...sql.types import Schema, array_of
+from ...sql.types import Schema, Type, array_of
 from ..measured import Measured
 from ..measures import SLOTS
 from ..series import Series
@@ -27,13 +27,15 @@ class RemotePlan(Plan):
         def statement(names: Sequence[str]) -> str:
             values = [self.searched(name) for name in names]
             slots = {type_: f"v{index}" for index, type_ in enumerate(dict.fromkeys(v.type for v in values))}
-            places: dict[str, list[str]] = defaultdict(list)  # most columns of a type share their SQL
+            places: dict[tuple[Detector, Type], list[str]] = defaultdict(
+                list
+            )  # most columns share a detector
             for place, (name, value) in enumerate(zip(names, values, strict=True)):
-                signature = detectors[name].signature(Raw(slots[value.type], value.type))
-                places[render(signature, "athena")].append(str(place))
-            branches = "".join(
-                f"\n  WHEN series IN ({', '.join(at)}) THEN {text}" for text, at in places.items()
-            )
+                places[detectors[name], value.type].append(str(place))
+            branches = ""
+            for (detector, type_), at in places.items():
+                signature = render(detector.signature(Raw(slots[type_], type_)), "athena")
+                branches += f"\n  WHEN series IN ({', '.join(at)}) THEN {signature}"
             counts = self._counts(values, {name: type_ for type_, name in slots.items()})
             is_present = " OR ".join(f"{name} IS NOT NULL" for name in slots.values())
             return (

@@ -1,4 +1,4 @@
-"""Checking rows against rulesets: one query for all the row rules, and one profile for all the statistics."""
+"""Checking rows against rulesets: one query for all the row rules, and a profile for the statistics."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -7,14 +7,23 @@ from fractions import Fraction
 
 from ..engines.base import Engine
 from ..errors import Problems, SpecError, suggest
-from ..profiling.profiler import profile_relation, profile_statements
+from ..rules.model import (
+    COMPARISONS,
+    DATASET_STATISTICS,
+    Check,
+    Junction,
+    Rule,
+    Rules,
+    Subject,
+    comparisons_in,
+)
+from ..rules.report import Outcome, Report, RuleResult
+from ..rules.row_checks import row_test, simple_column
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR
-from .model import COMPARISONS, DATASET_STATISTICS, Check, Junction, Rule, Rules, Subject, comparisons_in
-from .report import Outcome, Report, RuleResult
-from .row_checks import row_test, simple_column
-from .statistics import Figure, Measurement, bounds_of, describes_length, holds
+from .result import Profile
+from .rule_statistics import Figure, Measurement, bounds_of, describes_length, holds
 
 _IN_WORDS = {">=": "at least", ">": "more than", "<=": "at most", "<": "fewer than"}
 
@@ -30,27 +39,21 @@ class _Task:
 
 
 def validate(
-    engine: Engine, rows: Relation, rules: Rules, *, private: Collection[str] = (), is_columnar: bool = False
+    engine: Engine, rows: Relation, rules: Rules, *, known: Profile | None = None, is_columnar: bool = False
 ) -> Report:
-    """The statistics of `private` columns are checked and not shown. `is_columnar` is as for a profile."""
+    """`known` is a profile of the same rows. Where it found personal data, statistics are checked and not shown."""
     started = datetime.now(UTC)
     tasks = _plan(rows, rules)
-    counts, measurement = _row_counts(rows, tasks), _measurement(rows, tasks)
-    profile = None
-    if measurement.is_needed:
-        profile = profile_relation(engine, measurement.rows, measurement.config, is_columnar=is_columnar)
-    if profile and len(counts.columns) == 1:
-        row_count, satisfying = profile.rows, []
-    else:
-        [(row_count, *satisfying)] = engine.query(counts.sql_for(engine, ordered=False)).rows
+    measurement, counts = _ask(engine, rows, tasks, known, is_columnar)
+    row_count, *satisfying = counts[0]
     satisfied = dict(zip((task for task in tasks if task.test), satisfying, strict=True))
+    private = {column.name for column in known.columns if column.entity_types} if known else set()
 
     def outcome(task: _Task) -> Outcome:
         if task.test:
             return _judge_rows(task, satisfied[task], row_count)
         figures = {
-            written: measurement.figure(subject, row_count, profile)
-            for written, subject in task.subjects.items()
+            written: measurement.figure(subject, row_count) for written, subject in task.subjects.items()
         }
         findings = (_describe(task.subjects[key], figure, rows, private) for key, figure in figures.items())
         return Outcome(task.column, _evaluate(task.rule.check, figures.__getitem__), ", ".join(findings))
@@ -62,18 +65,9 @@ def validate(
     return Report(row_count, results, started, datetime.now(UTC))
 
 
-def rule_statements(
-    rows: Relation, rules: Rules, on: Engine | None = None, *, is_columnar: bool = False
-) -> list[str]:
-    """The SQL of `validate`: Athena's, or that of the engine `on`, where a profile runs to be written."""
-    tasks = _plan(rows, rules)
-    counts, measurement = _row_counts(rows, tasks), _measurement(rows, tasks)
-    statements = []
-    if measurement.is_needed:
-        statements = profile_statements(measurement.rows, measurement.config, on, is_columnar=is_columnar)
-    if len(counts.columns) > 1 or not statements:
-        statements.append(counts.sql(on.dialect if on else "athena", ordered=False))
-    return statements
+def run_statements(engine: Engine, rows: Relation, rules: Rules, known: Profile | None) -> None:
+    """Those of `validate`, without reading their answers."""
+    _ask(engine, rows, _plan(rows, rules), known, is_columnar=False)
 
 
 def check_rules(rows: Relation, rules: Rules) -> None:
@@ -124,14 +118,18 @@ def _task(rule: Rule, selected: str | None, rows: Relation) -> _Task:
     return _Task(rule, selected, subjects, None)
 
 
-def _row_counts(rows: Relation, tasks: list[_Task]) -> Relation:
+def _ask(
+    engine: Engine, rows: Relation, tasks: list[_Task], known: Profile | None, is_columnar: bool
+) -> tuple[Measurement, list[tuple[int, ...]]]:
+    """The statistics, and one row of counts: of all rows, and of those that satisfy each row rule."""
+    subjects = (subject for task in tasks for subject in task.subjects.values())
+    measurement = Measurement(engine, rows, subjects, known, is_columnar)
     tests = [task.test for task in tasks if task.test]
+    if not tests and measurement.row_count is not None:
+        return measurement, [(measurement.row_count,)]
     counts = {f"check_{number}": sql("count_if(test)", test=test) for number, test in enumerate(tests, 1)}
-    return rows.named("rules").group_by({}, {"all_rows": sql("count(*)"), **counts})
-
-
-def _measurement(rows: Relation, tasks: list[_Task]) -> Measurement:
-    return Measurement(rows, (subject for task in tasks for subject in task.subjects.values()))
+    counted = rows.named("rules").group_by({}, {"all_rows": sql("count(*)"), **counts})
+    return measurement, engine.query(counted.sql_for(engine, ordered=False)).rows
 
 
 def _judge_rows(task: _Task, satisfying: int, row_count: int) -> Outcome:

@@ -6,15 +6,17 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from ..engines.base import Engine
 from ..errors import SpecError
 from ..names import claim_name
-from ..profiling.config import ProfileConfig
-from ..profiling.result import Profile
-from ..profiling.statistics import STATISTICS
+from ..rules.grammar import read_decimal
+from ..rules.model import COMPARISONS, Comparison, Subject
+from ..rules.row_checks import read_moment
 from ..sql.relation import Relation
-from .grammar import read_decimal
-from .model import COMPARISONS, Comparison, Subject
-from .row_checks import read_moment
+from .config import ProfileConfig
+from .profiler import profile_relation
+from .result import ColumnProfile, Profile
+from .statistics import DEFAULT_SETTINGS, STATISTICS
 
 Figure = int | float | Decimal | Fraction | datetime | None
 
@@ -39,40 +41,66 @@ _QUANTILES = {
 
 
 class Measurement:
-    """What to ask of the profiler for these subjects, and how to read its answer."""
+    """The figures of subjects whose columns are spelled exactly."""
 
-    def __init__(self, rows: Relation, subjects: Iterable[Subject]) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        rows: Relation,
+        subjects: Iterable[Subject],
+        known: Profile | None,
+        is_columnar: bool,
+    ) -> None:
+        """What the `known` profile of these rows has is not measured again."""
         self.width = len(rows.columns)
-        self.names: dict[tuple[str, float | None], str] = {}
+        self.row_count = known.rows if known else None
+        self._found: dict[Subject, list[Any]] = {}
+        columns = {column.name: column for column in known.columns} if known else {}
+        lacking = []
+        for subject in dict.fromkeys(subjects):
+            if _measure(subject) == "DUPLICATE_ROWS" and known and _has_all_duplicates(known):
+                self._found[subject] = [known.duplicate_rows]
+            elif subject.column in columns and _has(columns[subject.column], subject):
+                self._found[subject] = _read(columns[subject.column], subject)
+            elif _measure(subject) not in ("ROWS", "COLUMNS"):
+                lacking.append(subject)
+        if lacking:
+            self._profile(engine, rows, lacking, is_columnar)
+
+    def _profile(self, engine: Engine, rows: Relation, subjects: list[Subject], is_columnar: bool) -> None:
+        names: dict[tuple[str, float | None], str] = {}
         wanted: dict[str, list[str]] = {}
-        counts_duplicates = False
         taken = {name.lower() for name in rows.columns}
         for subject in subjects:
-            counts_duplicates |= _measure(subject) == "DUPLICATE_ROWS"
             if subject.column is not None:
                 # A profile has one outlier threshold per column, so each further one gets a copy.
                 key = column, threshold = subject.column, _threshold(subject)
-                if key not in self.names:
-                    self.names[key] = claim_name(column, taken) if threshold else column
-                wanted.setdefault(self.names[key], []).extend(name for name, _ in _sources(subject))
-        read = {name: rows.columns[column] for (column, _), name in self.names.items()}
-        self.is_needed = bool(read) or counts_duplicates
-        self.rows = rows.with_columns(read) if counts_duplicates or not read else rows.select(read)
-        self.config = ProfileConfig.only(
+                if key not in names:
+                    names[key] = claim_name(column, taken) if threshold else column
+                wanted.setdefault(names[key], []).extend(name for name, _ in _sources(subject))
+        counts_duplicates = any(subject.column is None for subject in subjects)
+        read = {name: rows.columns[column] for (column, _), name in names.items()}
+        config = ProfileConfig.only(
             wanted,
             dataset=["DUPLICATE_ROWS_COUNT"] * counts_duplicates,
-            settings={name: {"threshold": z} for (_, z), name in self.names.items() if z},
+            settings={name: {"threshold": z} for (_, z), name in names.items() if z},
         )
+        rows = rows.with_columns(read) if counts_duplicates else rows.select(read)
+        profile = profile_relation(engine, rows, config, is_columnar=is_columnar)
+        self.row_count = profile.rows
+        columns = {column.name: column for column in profile.columns}
+        for subject in subjects:
+            if subject.column is None:
+                self._found[subject] = [profile.duplicate_rows]
+            else:
+                self._found[subject] = _read(columns[names[subject.column, _threshold(subject)]], subject)
 
-    def figure(self, subject: Subject, row_count: int, profile: Profile | None) -> Figure:
+    def figure(self, subject: Subject, row_count: int) -> Figure:
         """None where it is not defined, as is the mean of no values."""
         measure = _measure(subject)
-        if profile is None or measure in ("ROWS", "COLUMNS"):
+        if measure in ("ROWS", "COLUMNS"):
             return row_count if measure == "ROWS" else self.width
-        found: list[Any] = [profile.duplicate_rows]
-        if subject.column is not None:
-            figures = profile.column(self.names[subject.column, _threshold(subject)]).figures
-            found = [figures.get(key) for _, key in _sources(subject)]
+        found = self._found[subject]
         if None in found:
             return None
         figure = row_count - sum(found) if measure in ("VALID_VALUES", "DUPLICATE_VALUES") else found[0]
@@ -104,6 +132,25 @@ def holds(check: Comparison, figure: Figure) -> bool:
         bounds = list(map(float, bounds))
     compare = COMPARISONS.get(check.test, COMPARISONS["=="])
     return any(compare(figure, bound) for bound in bounds) != check.negated
+
+
+def _has_all_duplicates(profile: Profile) -> bool:
+    """A rule compares rows in every column, also in those that a profile may not read."""
+    config = profile.config
+    return profile.duplicate_rows is not None and not (config.include_fields or config.exclude_fields)
+
+
+def _has(column: ColumnProfile, subject: Subject) -> bool:
+    usual = DEFAULT_SETTINGS["threshold"]
+    is_alike = (_threshold(subject) or usual) == column.choice.settings.get("threshold", usual)
+    return all(
+        name in column.statistics and (is_alike or name != "OUTLIER_DETECTION")
+        for name, _ in _sources(subject)
+    )
+
+
+def _read(column: ColumnProfile, subject: Subject) -> list[Any]:
+    return [column.figures.get(key) for _, key in _sources(subject)]
 
 
 def _measure(subject: Subject) -> str:

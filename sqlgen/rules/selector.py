@@ -1,0 +1,31 @@
+"""DataBrew's ColumnSelector, which rules and profile configurations share."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ..errors import SpecError, located
+from ..names import find_column
+
+_REGEX_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Selector:
+    text: str
+    is_regex: bool = False
+    where: str = ""
+
+    def pick(self, names: Collection[str]) -> list[str]:
+        """A regular expression must match a whole name. A name that is not there is a SpecError."""
+        with located(self.where):
+            if not self.is_regex:
+                return [find_column(self.text, names)]
+            import regex
+
+            from ..sql.regex import translate_pattern
+
+            pattern = regex.compile(translate_pattern(self.text).python)
+            try:
+                return [name for name in names if pattern.fullmatch(name, timeout=_REGEX_SECONDS)]
+            except TimeoutError:
+                raise SpecError(f"{self.text!r} takes too long to match", hint="Simplify it.") from None
