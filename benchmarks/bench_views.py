@@ -21,6 +21,36 @@ KINDS = {
     ),
     "string": ("'item ' || hash(i, {n}) % 50000", "VARCHAR"),
 }
+_AMOUNT = "format('{:,.2f}', hash(i, 1) % 10000000 / 100)"
+_MOMENT = "TIMESTAMP '2015-01-01' + to_minutes(CAST(hash(i, 2) % 5000000 AS BIGINT))"
+# Cells as exports spell them: the text of row i, its spec, and SQL by hand for just that spelling.
+SPELLINGS = {
+    "dollars": (
+        f"'$' || {_AMOUNT}",
+        "{type: double, clean_actions: [keep_only_numbers]}",
+        "TRY_CAST(regexp_replace(dollars, '[^0-9.-]', '', 'g') AS DOUBLE)",
+    ),
+    "european": (
+        f"translate({_AMOUNT}, ',.', '.,')",
+        "{type: 'decimal(10,2)', decimal: ','}",
+        "TRY_CAST(replace(replace(european, '.', ''), ',', '.') AS DECIMAL(10, 2))",
+    ),
+    "american": (
+        f"strftime({_MOMENT}, '%-m/%-d/%Y %-I:%M %p')",
+        "{type: timestamp, format: '%m/%d/%Y %I:%M %p'}",
+        "try_strptime(american, '%m/%d/%Y %I:%M %p')",
+    ),
+    "named": (
+        f"strftime({_MOMENT}, '%d %b %y')",
+        "{type: date, format: '%d %b %y'}",
+        "CAST(try_strptime(named, '%d %b %y') AS DATE)",
+    ),
+    "zoned": (
+        f"strftime({_MOMENT}, '%Y-%m-%dT%H:%M:%S+02:00')",
+        "{type: timestamp}",
+        "make_timestamp(epoch_us(TRY_CAST(zoned AS TIMESTAMPTZ)))",
+    ),
+}
 STAGES = """\
 stages:
   dev: {engine: duckdb, database: build/dev.duckdb, source: "raw/{view}.parquet"}
@@ -34,6 +64,7 @@ DBT_MACRO = """\
 def run(bench: Bench) -> None:
     many_views(bench)
     many_rows(bench)
+    other_spellings(bench)
 
 
 def many_views(bench: Bench) -> None:
@@ -76,13 +107,31 @@ def many_rows(bench: Bench) -> None:
     folder = bench.folder / f"cleaning-{rows}"
     columns = write_view(folder, "wide", columns=14, rows=rows, first=0)
     casts = ", ".join(f"TRY_CAST(nullif({name}, '') AS {type_}) AS {name}" for name, type_ in columns.items())
+    compare_cleaning(bench, folder, f"Clean {rows:,} rows of 14 text columns, Parquet to Parquet", casts)
+
+
+def other_spellings(bench: Bench) -> None:
+    rows = bench.rows(5_000_000)
+    folder = bench.folder / f"spellings-{rows}"
+    write(folder / "sqlgen.yaml", STAGES)
+    write(
+        folder / "config/db/wide.yaml",
+        "".join(f"{name}: {spec}\n" for name, (_, spec, _) in SPELLINGS.items()),
+    )
+    cells = ", ".join(f"{text} AS {name}" for name, (text, _, _) in SPELLINGS.items())
+    write_source(folder / "raw/wide.parquet", cells, rows)
+    casts = ", ".join(f"{by_hand} AS {name}" for name, (_, _, by_hand) in SPELLINGS.items())
+    compare_cleaning(bench, folder, f"Clean {rows:,} rows of amounts and dates as exports spell them", casts)
+
+
+def compare_cleaning(bench: Bench, folder: Path, title: str, casts: str) -> None:
     copy = f"COPY (SELECT {casts} FROM 'raw/wide.parquet') TO 'bare.parquet'"
     commands = {
-        "bare TRY_CAST": [sys.executable, "-c", f"import duckdb; duckdb.sql({copy!r})"],
+        "SQL by hand": [sys.executable, "-c", f"import duckdb; duckdb.sql({copy!r})"],
         "sqlgen run --out, with checks": [*SQLGEN, "run", "--out", "out"],
         "sqlgen query -o, the view alone": [*SQLGEN, "query", "FROM db.wide", "-o", "view.parquet"],
     }
-    bench.compare(f"Clean {rows:,} rows of 14 text columns, Parquet to Parquet", commands, cwd=folder)
+    bench.compare(title, commands, cwd=folder)
     assert_same(duckdb.connect(), f"'{folder}/out/db/wide.parquet'", f"'{folder}/bare.parquet'")
 
 
@@ -91,15 +140,19 @@ def write_view(folder: Path, name: str, *, columns: int, rows: int, first: int) 
     kinds = {f"c{first}_{n}": list(KINDS)[(first + n) % len(KINDS)] for n in range(columns)}
     write(folder / "sqlgen.yaml", STAGES)
     write(folder / f"config/db/{name}.yaml", "".join(f"{c}:\n  type: {kind}\n" for c, kind in kinds.items()))
-    if not (source := folder / f"raw/{name}.parquet").exists():
-        source.parent.mkdir(exist_ok=True)
-        cells = ", ".join(
-            f"CASE WHEN hash(i, '{c}') % 1000 < 10 THEN '' WHEN hash(i, '{c}') % 1000 = 10 THEN 'n/a'"
-            f" ELSE {KINDS[kind][0].format(n=n)} END AS {c}"
-            for n, (c, kind) in enumerate(kinds.items())
-        )
-        duckdb.sql(f"COPY (SELECT {cells} FROM range({rows}) AS rows(i)) TO '{source}'")
+    cells = ", ".join(
+        f"CASE WHEN hash(i, '{c}') % 1000 < 10 THEN '' WHEN hash(i, '{c}') % 1000 = 10 THEN 'n/a'"
+        f" ELSE {KINDS[kind][0].format(n=n)} END AS {c}"
+        for n, (c, kind) in enumerate(kinds.items())
+    )
+    write_source(folder / f"raw/{name}.parquet", cells, rows)
     return {column: KINDS[kind][1] for column, kind in kinds.items()}
+
+
+def write_source(path: Path, cells: str, rows: int) -> None:
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        duckdb.sql(f"COPY (SELECT {cells} FROM range({rows}) AS rows(i)) TO '{path}'")
 
 
 def write(path: Path, text: str) -> None:

@@ -32,7 +32,7 @@ class Exports:
     def write_ahead(self, view: View) -> Mapping[str, int]:
         """Export to a scratch file now, so that the checks need not convert every cell a second time.
 
-        Gives the number of values per column, or nothing where that is not the spec's own result.
+        Gives the number of NULLs per column, or nothing where that is not the spec's own result.
         """
         is_plain = view.cleaning and not view.definition.recipe and not view.cleaning.library.has_own_types
         if self.folder is None or self.ending != "parquet" or not is_plain:
@@ -43,7 +43,7 @@ class Exports:
         except DataError:  # the checks say why, in full
             return {}
         self._ready[view.name] = path
-        counts = f"SELECT sum(num_values - stats_null_count) FROM parquet_metadata({quote_text(str(path))})"
+        counts = f"SELECT sum(stats_null_count) FROM parquet_metadata({quote_text(str(path))})"
         rows = self.engine.query(f"{counts} GROUP BY column_id ORDER BY column_id").rows
         return {name: count for name, (count,) in zip(view.schema, rows, strict=True) if count is not None}
 

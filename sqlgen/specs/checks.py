@@ -52,25 +52,25 @@ class Misfits:
 
 
 def find_misfits(
-    engine: Engine, cleaning: Cleaning, *, values: Mapping[str, int] | None = None
+    engine: Engine, cleaning: Cleaning, *, nulls: Mapping[str, int] | None = None
 ) -> tuple[int, list[Misfits]]:
     """Gives the number of rows, and the columns with cells that do not convert.
 
-    A caller that has converted all rows gives `values`: how many are not NULL, per column of the view.
+    A caller that has converted all rows gives `nulls`: how many came out NULL, per column of the view.
     """
-    columns, known = checked_columns(cleaning), values or {}
-    # A default would hide a cell that does not convert.
-    filled = {c.name: known[c.name] for c in columns if c.name in known and c.default is None}
+    defaulted = {column.name for column in cleaning.columns if column.default is not None}
+    known = {name: count for name, count in (nulls or {}).items() if name not in defaulted}
+    columns = [column for column in checked_columns(cleaning) if known.get(column.name) != 0]
     figures = [sql("count(*)")]
     for column in columns:
-        figures += misfit_figures(cleaning, column, cleaning.source[column.source], filled.get(column.name))
+        figures += misfit_figures(cleaning, column, cleaning.source[column.source], known.get(column.name))
     totals = replace(cleaning.source, order=()).group_by({}, {f"n{n}": x for n, x in enumerate(figures)})
     [(count, *answers)] = engine.query(totals.sql_for(engine, ordered=False)).rows
     found = []
     for index, column in enumerate(columns):
         wrong, comma, *examples = answers[4 * index : 4 * index + 4]
         if wrong and column.type != VARCHAR:
-            examples = _first_misfits(engine, cleaning, column) if column.name in filled else examples
+            examples = _first_misfits(engine, cleaning, column) if column.name in known else examples
             found.append(Misfits(column, wrong, list(dict.fromkeys(examples)), comma))
     return count, found
 
@@ -103,21 +103,16 @@ def _misfit(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> tuple[Expr, E
 
 
 def misfit_figures(
-    cleaning: Cleaning, column: ColumnSpec, cell: Expr, filled: int | None = None
+    cleaning: Cleaning, column: ColumnSpec, cell: Expr, nulls: int | None = None
 ) -> list[Expr]:
-    """How many cells do not convert, one with a decimal comma, and two others unless `filled` is known."""
+    """How many cells do not convert, one with a decimal comma, and two others unless `nulls` is known."""
     cleaned, text = _misfit(cleaning, column, cell)
     comma = literal(None)
     if column.type.is_number and column.decimal is None:
         shown = "min(IF(strpos(x, ',') > 0, IF(regexp_like(x, shape), text)))"
         comma = sql(shown, text=text, x=sql("to_text(x)", x=cleaned), shape=_DECIMAL_COMMA)
-    if filled is not None:
-        return [
-            sql("count_if(NOT is_blank(x)) - n", x=cleaned, n=filled),
-            comma,
-            literal(None),
-            literal(None),
-        ]
+    if nulls is not None:
+        return [sql("n - count_if(is_blank(x))", x=cleaned, n=nulls), comma, literal(None), literal(None)]
     return [sql("count(x)", x=text), comma, sql("min(x)", x=text), sql("max(x)", x=text)]
 
 

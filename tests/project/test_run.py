@@ -273,6 +273,7 @@ def test_misfits_are_counted_per_column_in_small_and_large_sources(tmp_path, rep
     source = {f"n{index}": ["1", "x" * index, "2"] * repeats for index in range(7)}
     source |= {"day": ["2024-01-01", "soon", "later"] * repeats, "spare": ["5", "?", "5"] * repeats}
     spec = "".join(f"n{index}: {{type: int}}\n" for index in range(1, 7))
+    spec += "spare: {type: string, clean_actions: [upper]}\n"
     spec += "day: {type: date, default: 2000-01-01}\nn0: {type: int, clean_actions: [coalesce: spare]}"
     write_project(tmp_path, {"config/a/v.yaml": spec, "raw/a/v.parquet": source})
     [report] = sqlgen.run(folder=tmp_path, out=tmp_path / "out" if is_exported else None)
