@@ -43,3 +43,9 @@ def claim_name(wanted: str, taken: set[str]) -> str:
 def plain_name(text: str) -> str:
     """Lower-case letters, digits and _ alone. It may be empty."""
     return re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")
+
+
+def table_name(text: str) -> str:
+    """A plain name that every engine takes for a table. It may be empty."""
+    name = plain_name(text)[:100]
+    return f"t_{name}" if name[:1].isdigit() else name

@@ -9,6 +9,7 @@ import typer
 
 from ..errors import DataError
 from ..stages import api
+from ..stages.limits import CHECK_ROWS, JOBS
 from ..wording import printable
 from .options import AwsProfile, Verbose
 from .project import show_report
@@ -31,7 +32,7 @@ def plan(
     db: Db = None,
     view: ViewName = None,
     sql: Annotated[bool, typer.Option("--sql/--no-sql", help="Show the SQL, or how it changes.")] = True,
-    jobs: Jobs = api.JOBS,
+    jobs: Jobs = JOBS,
     profile: AwsProfile = None,
     verbose: Verbose = False,
     show_null_columns: NoNullColumns = False,
@@ -43,9 +44,10 @@ def plan(
     found = api.plan(stage, db=db, view=view, aws_profile=profile, jobs=jobs)
     _print(f"create   database {name}" for name in found.new_databases)
     for change in found.changes:
-        _print([f"{change.action:<8} {change.name}" + f": {change.reason}" * bool(change.reason)])
+        _print([f"{change.action:<8} {change.name}" + (f": {change.reason}" if change.reason else "")])
         _print(f"  {column}" for column in change.columns)
-        _print(f"    {line}" for line in change.sql * sql)
+        if sql:
+            _print(f"    {line}" for line in change.sql)
     _print(
         f"leftover {name}: no longer in the project; `deploy --prune` drops it" for name in found.leftovers
     )
@@ -68,7 +70,7 @@ def deploy(
     prune: Annotated[
         bool, typer.Option("--prune", help="Drop the views that sqlgen deployed and the project has lost.")
     ] = False,
-    jobs: Jobs = api.JOBS,
+    jobs: Jobs = JOBS,
     profile: AwsProfile = None,
     verbose: Verbose = False,
 ) -> None:
@@ -82,7 +84,7 @@ def deploy(
 
     def show(outcome: "Outcome") -> None:
         counts[outcome.status] += 1
-        title = f"{outcome.status:<9} {outcome.name}" + f" ({outcome.reason})" * bool(outcome.reason)
+        title = f"{outcome.status:<9} {outcome.name}" + (f" ({outcome.reason})" if outcome.reason else "")
         if outcome.checks:
             show_report(outcome.checks, title)
         else:
@@ -105,18 +107,19 @@ def deploy(
         _print(f"dropped   {name}" for name in done.dropped)
     finally:
         if counts:
-            read = "every row" if full else f"up to {api.CHECK_ROWS:,} rows of each source (--full reads all)"
-            nulls = "; null columns were looked for in every row" * (show_null_columns and not full)
+            read = "every row" if full else f"up to {CHECK_ROWS:,} rows of each source (--full reads all)"
+            if show_null_columns and not full:
+                read += "; null columns were looked for in every row"
             summary = ", ".join(f"{count} {status}" for status, count in counts.items())
-            log.info("%s. The checks read %s%s.", summary, read, nulls)
+            log.info("%s. The checks read %s.", summary, read)
 
 
 def verify(
     stage: StageName = "dev",
     db: Db = None,
     view: ViewName = None,
-    rows: Annotated[int, typer.Option(metavar="N", help="The rows to take of each source.")] = api.CHECK_ROWS,
-    jobs: Jobs = api.JOBS,
+    rows: Annotated[int, typer.Option(metavar="N", help="The rows to take of each source.")] = CHECK_ROWS,
+    jobs: Jobs = JOBS,
     profile: AwsProfile = None,
     verbose: Verbose = False,
     show_null_columns: NoNullColumns = False,
@@ -130,7 +133,7 @@ def verify(
 
     def show(found: "Comparison") -> None:
         verdict = "same" if found.is_same else "failed" if found.problems else "differs"
-        _print([f"{verdict:<8} {found.name}" + f": {found.rows:,} rows" * (not found.problems)])
+        _print([f"{verdict:<8} {found.name}" + ("" if found.problems else f": {found.rows:,} rows")])
         if found.volatile:
             _print([f"  not compared, since every run differs: {', '.join(found.volatile)}"])
         _print(
@@ -160,7 +163,7 @@ def _describe(difference: "Difference", stage: str) -> list[str]:
     row = ", ".join(cells[:3])
     if local is None or remote is None:
         return [f"  only in {'DuckDB' if remote is None else stage}: the row with {row}"]
-    place = f" (the row with {row})" * bool(row)
+    place = f" (the row with {row})" if row else ""
     return [f"  {name}: DuckDB has {local[name]!r}, {stage} has {remote[name]!r}{place}" for name in columns]
 
 

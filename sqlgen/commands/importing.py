@@ -37,4 +37,4 @@ def databrew(
         print("\n".join(map(printable, lines)))
     jobs = [item for item in items if item.kind.endswith("job")]
     ready = sum(not job.obstacles for job in jobs)
-    log.info("%d of %d jobs are ready as views.%s", ready, len(jobs), " Next: sqlgen run" * bool(ready))
+    log.info("%d of %d jobs are ready as views.%s", ready, len(jobs), " Next: sqlgen run" if ready else "")

@@ -13,7 +13,7 @@ from typing import Any
 from uuid import uuid4
 
 from ..errors import SpecError, SqlgenError
-from ..io.s3 import S3
+from ..s3 import S3
 from ..sql.athena_rules import check_statement
 from ..sql.quoting import TableName, quote_text
 from ..sql.types import Type, decimal, parse_type

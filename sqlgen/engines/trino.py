@@ -1,13 +1,15 @@
 """A Trino server, which takes the same SQL as Athena."""
 
+import re
 import threading
 import time
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import partial
 from urllib.parse import urlsplit
 
+import requests
 from trino import auth as authentication
 from trino import dbapi, exceptions
 
@@ -31,7 +33,12 @@ def login(
     auth: str | None = None,
 ) -> authentication.Authentication | None:
     """The way of signing in that these settings name."""
+    ways = {"password": password, "token": token, "certificate": certificate, "auth": auth}
+    if len(given := [name for name, value in ways.items() if value]) > 1:
+        raise SpecError(f"the stage has several logins: {' and '.join(given)}", hint="Keep one of them.")
     if password:
+        if max(user + password) > "\xff":  # the client's own error would quote the character
+            raise SpecError("a user and a password are sent in Latin-1", hint="Use no other characters.")
         return authentication.BasicAuthentication(user, password)
     if token:
         return authentication.JWTAuthentication(token.strip())
@@ -78,7 +85,7 @@ class Trino(RemoteEngine):
         if auth and urlsplit(url).scheme != "https":
             raise SpecError(f"a login would travel unencrypted to {url}", hint="Use an https:// url.")
         self.url = url.rstrip("/")
-        self._settings: dict[str, Any] = {"user": user, "auth": auth, "verify": ca_bundle or True}
+        self._user, self._auth, self._ca_bundle = user, auth, ca_bundle
         self._connections: dict[int, dbapi.Connection] = {}
 
     def query(self, sql: str) -> Result:
@@ -154,9 +161,18 @@ class Trino(RemoteEngine):
         except exceptions.TrinoQueryError as error:
             raise QueryFailed(error.message) from error
         except (exceptions.Error, exceptions.HttpError, OSError, RuntimeError, ValueError) as error:
-            # The client quotes a header that it cannot send, and that may be the token.
-            reason = "the login is malformed" if "header value" in str(error) else str(error)[:300]
-            raise DataError(f"cannot use Trino: {reason}", where=self.url, hint=_LOGIN_HINT) from None
+            raise self._out_of_reach(str(error)) from None
+
+    def _out_of_reach(self, reason: str) -> DataError:
+        message, hint = f"cannot use Trino: {reason[:300]}", _LOGIN_HINT
+        if "header value" in reason:  # the client quotes a header that it cannot send, which may be the token
+            message = "cannot use Trino: the login is malformed"
+        elif reason.startswith(("error 401", "error 403")):
+            message = f"Trino refused the login of {self._user!r} ({reason[:200]})"
+        elif fault := re.search(r"certificate verify failed: ([^(]*[^( ])", reason):
+            message = f"the server's certificate is not trusted: {fault[1]}"
+            hint = "Check the stage's `url`, or set `ca_bundle` to a file with the certificate of its issuer."
+        return DataError(message, where=self.url, hint=hint)
 
     def _create_database(self, name: str) -> None:
         self.execute(f"CREATE SCHEMA IF NOT EXISTS {quote_name(name)}")
@@ -165,12 +181,17 @@ class Trino(RemoteEngine):
         """One for each thread, since an HTTP session cannot be shared."""
         thread = threading.get_ident()
         if thread not in self._connections:
+            http = requests.Session()
+            if self._ca_bundle:  # per request, since REQUESTS_CA_BUNDLE overrides a session's own setting
+                http.request = partial(http.request, verify=self._ca_bundle)  # type: ignore[method-assign]
             self._connections[thread] = dbapi.Connection(
                 self.url,
                 source="sqlgen",
                 catalog=self.catalog,
                 timezone="UTC",
                 legacy_primitive_types=True,
-                **self._settings,
+                user=self._user,
+                auth=self._auth,
+                http_session=http,
             )
         return self._connections[thread]

@@ -76,10 +76,7 @@ def _glue_table(glue: Any, table: Document) -> Document | str:
     catalog = {"CatalogId": table["CatalogId"]} if table.get("CatalogId") else {}
     try:
         with aws.aws_errors():
-            return dict(
-                glue.get_table(DatabaseName=table["DatabaseName"], Name=table["TableName"], **catalog)[
-                    "Table"
-                ]
-            )
+            reply = glue.get_table(DatabaseName=table["DatabaseName"], Name=table["TableName"], **catalog)
+        return dict(reply["Table"])
     except DataError as error:
         return error.problems[0].message

@@ -13,7 +13,7 @@ import yaml
 
 from ..errors import Problem, SpecError
 from ..io.atomic import write_file
-from ..names import claim_name, plain_name
+from ..names import claim_name, table_name
 from ..profiling.config import load_profile_config
 from ..project.stage import PROJECT_FILE
 from ..recipes.loader import parse_recipe
@@ -136,7 +136,7 @@ class _Draft:
         for stage, settings in (("dev", job.local_settings()), ("prod", job.remote_settings())):
             if settings:
                 entry = yaml.safe_dump({f"{self.db}.{view}": settings}, sort_keys=False, width=1000)
-                self.views[stage] += ["# " * bool(item.obstacles) + line for line in entry.splitlines()]
+                self.views[stage] += [f"# {line}" if item.obstacles else line for line in entry.splitlines()]
         return item
 
     def _fill_recipe_job(self, written: Document, job: _Job, item: Imported) -> None:
@@ -241,8 +241,7 @@ def _obstacles(check: Callable[[], object]) -> list[str]:
 
 
 def _sql_name(name: str) -> str:
-    text = plain_name(name)[:100] or "job"
-    return f"t_{text}" if text[0].isdigit() else text
+    return table_name(name) or "job"
 
 
 def _json(document: object) -> str:

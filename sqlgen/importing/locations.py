@@ -107,10 +107,8 @@ def outputs_of(job: Document, view: str) -> tuple[list[str], list[str]]:
         place, format_ = output["Location"], output.get("Format", "CSV")
         folder = f"s3://{place['Bucket']}/{place.get('Key', '')}".rstrip("/")
         delimiter = output.get("FormatOptions", {}).get("Csv", {}).get("Delimiter", ",")
-        ending, compression = (
-            ".tsv" if delimiter == "\t" else _ENDINGS.get(format_),
-            output.get("CompressionFormat"),
-        )
+        ending = ".tsv" if delimiter == "\t" else _ENDINGS.get(format_)
+        compression = output.get("CompressionFormat")
         if ending == ".parquet":
             compression = None  # it is inside the file, where readers find it
         if not ending:

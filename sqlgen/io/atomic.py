@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import DataError, SpecError
-from .s3 import S3, is_s3, split_url
+from ..s3 import S3, is_s3, split_url
 
 Location = str | os.PathLike[str]
 

@@ -16,10 +16,10 @@ from urllib.parse import unquote
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError, located, suggest
+from ..s3 import S3, is_s3, split_url
 from ..wording import counted
 from .atomic import Location
 from .formats import FORMATS, Format, format_by_content, split_ending
-from .s3 import S3, is_s3, split_url
 
 log = logging.getLogger("sqlgen")
 

@@ -9,7 +9,8 @@ from ..sql.expression import Expr, sql
 from ..sql.macros import builtin_library
 from ..sql.quoting import TableName
 from ..sql.relation import Relation
-from ..sql.types import VARCHAR, Schema
+from ..sql.types import UNKNOWN, VARCHAR, Schema
+from .column_changes import column_changes
 
 
 @dataclass
@@ -24,14 +25,8 @@ class ViewReport:
 
 
 def type_differences(name: TableName, wanted: Schema, found: Schema) -> list[Problem]:
-    folded = {column.lower(): type_ for column, type_ in found.items()}
-    return [
-        Problem(
-            f"the column {column!r} of {name} should be {type_}, but is {folded.get(column.lower(), 'missing')}"
-        )
-        for column, type_ in wanted.items()
-        if folded.get(column.lower()) != type_ and type_.name != "unknown"
-    ]
+    changes = column_changes(wanted, found)
+    return [Problem(f"in {name}, {change.as_surprise()}") for change in changes if change.old != UNKNOWN]
 
 
 def null_columns(engine: Engine, rows: Relation) -> list[str]:

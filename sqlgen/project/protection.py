@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..errors import Problems, SpecError
 from ..io.atomic import Location, refuse_overwriting
-from ..io.s3 import is_s3
 from ..io.sources import list_local
+from ..s3 import is_s3
 from .definitions import Definitions
 from .stage import Stage
 

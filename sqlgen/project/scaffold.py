@@ -13,7 +13,7 @@ from ..io.atomic import Location, write_file
 from ..io.folders import tables_in
 from ..io.formats import FORMATS, split_ending
 from ..io.options import GUESS, READ_OPTION_KEYS, ReadOptions
-from ..names import claim_name, plain_name
+from ..names import claim_name, table_name
 from ..specs.inference import infer_spec, yaml_text
 from ..sql.athena_rules import check_table_name
 from ..sql.quoting import TableName
@@ -88,9 +88,9 @@ def _entry(view: str, source: str, root: Path, options: ReadOptions) -> list[str
 
 
 def _view_name(source: str) -> str:
-    parts = (plain_name(_stem(part)) for part in reversed(source.split("/")))
-    name = next(filter(None, parts), "data")
-    return f"t_{name}" if name[0].isdigit() else name
+    """From the last part of the path that has letters or digits."""
+    names = (table_name(_stem(part)) for part in reversed(source.split("/")))
+    return next(filter(None, names), "data")
 
 
 def _stem(name: str) -> str:

@@ -1,6 +1,7 @@
 """From a stage's settings to its engine."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from ..engines.base import Engine
@@ -25,7 +26,7 @@ def connect_remote(stage: Stage, aws_profile: str | None = None) -> RemoteEngine
             if not re.fullmatch(r"[1-9][0-9]{0,8}", settings["timeout"]):
                 raise SpecError(f"{settings['timeout']!r} is not a timeout", hint="Give it in seconds.")
             settings["timeout"] = int(settings["timeout"])
-        return _athena(settings, aws_profile) if stage.engine == "athena" else _trino(settings)
+        return _athena(settings, aws_profile) if stage.engine == "athena" else _trino(settings, stage.root)
 
 
 def _athena(settings: dict[str, Any], aws_profile: str | None) -> RemoteEngine:
@@ -39,7 +40,7 @@ def _athena(settings: dict[str, Any], aws_profile: str | None) -> RemoteEngine:
     return Athena(**{**settings, "profile": aws_profile or settings.get("profile")})
 
 
-def _trino(settings: dict[str, Any]) -> RemoteEngine:
+def _trino(settings: dict[str, Any], root: Path) -> RemoteEngine:
     from ..engines.trino import Trino, login
 
     if missing := [key for key in ("url", "catalog") if key not in settings]:
@@ -47,5 +48,10 @@ def _trino(settings: dict[str, Any]) -> RemoteEngine:
             f"a Trino stage needs {' and '.join(missing)}",
             hint="Such as url: https://host:8443 and catalog: hive.",
         )
+    for key in settings.keys() & {"ca_bundle", "certificate", "key"}:
+        path = root / Path(settings[key]).expanduser()
+        if not path.exists():
+            raise SpecError(f"there is no file {path}", hint=f"`{key}` is a path, from the project's folder.")
+        settings[key] = str(path)
     secrets = {key: settings.pop(key) for key in LOGIN_KEYS if key in settings}
     return Trino(auth=login(settings.setdefault("user", "sqlgen"), **secrets), **settings)

@@ -7,15 +7,14 @@ from typing import Literal
 
 from ..engines.remote import QueryFailed, Usage
 from ..errors import DataError, Problem, SpecError, located
-from ..project.checks import ViewReport, evaluate_all, null_columns
+from ..project.checks import ViewReport, evaluate_all, null_columns, type_differences
 from ..project.companions import load_companions
 from ..project.views import View
 from ..specs.checks import find_misfits
 from ..sql.expression import sql
 from ..sql.quoting import TableName
 from ..sql.relation import Relation
-from ..sql.types import VARCHAR, Schema
-from .columns import column_changes
+from ..sql.types import VARCHAR
 from .fingerprint import create_statement
 from .planning import Change, Deployed
 from .sampling import sampled_views
@@ -91,9 +90,10 @@ class Deployer:
             failure = DeployFailed(_merged(problems))
             failure.deployment = deployment
             raise failure
-        for name in self.deployed.outside_project()[0] if self.options.prune else ():
-            self.engine.execute(f"DROP VIEW IF EXISTS {name.sql}")
-            deployment.dropped.append(name)
+        if self.options.prune:
+            deployment.dropped, _ = self.deployed.outside_project()
+            for name in deployment.dropped:
+                self.engine.execute(f"DROP VIEW IF EXISTS {name.sql}")
         return deployment
 
     def _attempt(self, name: TableName) -> Outcome:
@@ -110,7 +110,7 @@ class Deployer:
                 outcome.checks = self._check(view, change)
                 if change.action != "keep":
                     self.engine.execute(self.statements[name])
-                    _fail_on(_wrong_types(view, self.engine.describe(name) or {}))
+                    _fail_on(type_differences(name, view.schema, self.engine.describe(name) or {}))
                 outcome.status, outcome.reason = _DONE[change.action], change.reason
                 outcome.checks.notes += self._readers_left_behind(change)
                 outcome.checks.notes += self._match(view)
@@ -121,7 +121,7 @@ class Deployer:
     def _check(self, view: View, change: Change) -> ViewReport:
         checked, report = self.checked[view.name], ViewReport(view.name, view.schema)
         if change.action != "keep":
-            _fail_on(_wrong_types(view, self.engine.schema_of(view.select_sql)))
+            _fail_on(type_differences(view.name, view.schema, self.engine.schema_of(view.select_sql)))
         if checked.cleaning and any(column.type != VARCHAR for column in checked.cleaning.columns):
             report.misfits = find_misfits(self.engine, checked.cleaning)[1]
             _fail_on([found.problem for found in report.misfits if found.problem])
@@ -142,7 +142,7 @@ class Deployer:
         path = view.definition.files["rules"]
         if self.options.check_rows is not None:
             return [f"the rules of {path} are checked with --full"]
-        from ..rules.validation import validate
+        from ..profiling.validation import validate
 
         with located(str(path)):
             _fail_on([Problem(line) for line in validate(self.engine, _rows_of(view), rules).failures])
@@ -153,7 +153,7 @@ class Deployer:
         if not config:
             return []
         if self.engine.entry(matched):
-            return [f"{matched} exists and is kept; drop it to match anew"] * self.options.match
+            return [f"{matched} exists and is kept; drop it to match anew"] if self.options.match else []
         if not self.options.match:
             return [f"{matched} is built with --match"]
         from sqlgen.matching.project import build_matched
@@ -181,12 +181,6 @@ def _rows_of(view: View) -> Relation:
     return Relation.scan(f"(\n{view.select_sql}\n) AS checked", view.schema)
 
 
-def _wrong_types(view: View, found: Schema) -> list[Problem]:
-    return [
-        Problem(f"in {view.name}, {change.as_surprise()}") for change in column_changes(view.schema, found)
-    ]
-
-
 def _fail_on(problems: list[Problem]) -> None:
     if problems:
         raise QueryFailed(problems)
@@ -198,6 +192,6 @@ def _merged(problems: Iterable[Problem]) -> list[Problem]:
     for problem in problems:
         places.setdefault(replace(problem, where=""), {})[problem.where] = None
     return [
-        replace(problem, where=first + f" and {len(others)} more" * bool(others))
+        replace(problem, where=f"{first} and {len(others)} more" if others else first)
         for problem, (first, *others) in places.items()
     ]

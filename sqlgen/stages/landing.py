@@ -15,8 +15,7 @@ from ..names import as_names
 from ..sql.athena_rules import check_table_name, storable
 from ..sql.quoting import TableName, quote_name
 from ..sql.relation import Relation
-
-MOST_FETCHED_ROWS = 100_000
+from .limits import MOST_FETCHED_ROWS
 
 
 def names_table(out: Location | None) -> bool:

@@ -7,9 +7,9 @@ from typing import Literal
 
 from ..engines.remote import QueryFailed, Usage
 from ..errors import Problem
+from ..project.column_changes import ColumnChange, column_changes
 from ..project.views import View
 from ..sql.quoting import TableName
-from .columns import ColumnChange, column_changes
 from .fingerprint import is_ours, reason_to_replace, sql_difference
 from .schedule import in_order
 from .target import Target, folded

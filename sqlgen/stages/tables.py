@@ -59,7 +59,8 @@ def open_stage(
     writable: bool = False,
 ) -> Iterator[StageTables]:
     """`outputs` are the files and tables that the work will write."""
-    loaded, writable = load_stage(stage, folder), writable or any(map(names_table, outputs))
+    loaded = load_stage(stage, folder)
+    writable = writable or any(map(names_table, outputs))
     refuse_replacing_sources(loaded, outputs)
     with (
         connect(loaded, options.aws_profile, writable=writable) as engine,

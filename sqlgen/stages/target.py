@@ -7,16 +7,14 @@ from dataclasses import dataclass, field
 
 from ..engines.remote import Entry, RemoteEngine
 from ..errors import Problem, SpecError
+from ..project.column_changes import column_changes
 from ..project.definitions import Definitions
 from ..project.stage import Stage, load_stage
 from ..project.views import MAIN_INPUT, View, compile_views
 from ..sql.quoting import TableName
-from .columns import column_changes
 from .connection import connect_remote
+from .limits import JOBS, MOST_JOBS
 from .tables import missing_table, report_usage
-
-# Athena's smallest quota is 20 statements at once for a whole account.
-MOST_JOBS = 20
 
 
 @dataclass
@@ -69,11 +67,12 @@ class Target:
 @contextmanager
 def open_target(
     stage: str,
-    folder: str | os.PathLike[str],
-    db: str | None,
-    view: str | None,
-    aws_profile: str | None,
-    jobs: int,
+    *,
+    folder: str | os.PathLike[str] = ".",
+    db: str | None = None,
+    view: str | None = None,
+    aws_profile: str | None = None,
+    jobs: int = JOBS,
 ) -> Iterator[Target]:
     """Compiles first, so that a wrong spec is reported without credentials."""
     if not 1 <= jobs <= MOST_JOBS:

@@ -8,11 +8,11 @@ from ..engines.base import Result
 from ..engines.duckdb import DuckDB
 from ..engines.remote import QueryFailed
 from ..errors import DataError, Problem, SpecError, located
+from ..project.column_changes import ColumnChange, column_changes
 from ..project.views import View
 from ..sql.athena_rules import storable
 from ..sql.quoting import TableName, quote_name
 from ..sql.relation import Relation
-from .columns import ColumnChange, column_changes
 from .differences import Difference, Row, differences
 from .landing import fetch, load_result
 from .sampling import sampled_views

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeGuard
 
-from .. import aws
-from ..errors import SpecError
+from . import aws
+from .errors import SpecError
 
 _PARALLEL_FILES = 8
 
