@@ -8,20 +8,20 @@ from itertools import product
 
 from ..sql.types import BIGINT, BOOLEAN, DATE, DOUBLE, INTEGER, TIMESTAMP, Type
 from .options import ReadOptions
-from .text_types import NEGATIVES, SERIAL, SPACERS, TextType, format_pattern
+from .text_types import NEGATIVES, SERIAL, SPACERS, TextType, lossless_pattern
 
 _DATE_FORMATS = {
     **{f"%Y{mark}%m{mark}%d": None for mark in "-/."},
     **{f"%d{mark}%m{mark}%Y": "dmy" for mark in "/.-"},
     **{f"%m{mark}%d{mark}%Y": "mdy" for mark in "/.-"},
-    **dict.fromkeys(("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")),
+    **dict.fromkeys(("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y")),
 }
 _CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f")
 _LOCAL_TIMES = ("", *(mark + clock for mark in " T" for clock in _CLOCKS), " %I:%M:%S %p", " %I:%M %p")
 _ZONED_TIMES = tuple(
     mark + clock + zone for mark in " T" for clock in _CLOCKS for zone in ("Z", "%z", " UTC")
 )
-_NUMERIC = re.compile(f"[-\u2212(]?[.,]?[0-9][0-9.,{''.join(SPACERS)}]*([eE][-+]?[0-9]+)?[-)]?")
+_NUMERIC = re.compile(f"[-+\u2212(]?[.,]?[0-9][0-9.,{''.join(SPACERS)}]*([eE][-+]?[0-9]+)?[-)]?")
 _LIMITS = {INTEGER: 2**31, BIGINT: 2**63}
 # On a header's words in lower case. `sales to date` and `date key` are numbers.
 _DATE_HEADER = re.compile(
@@ -124,4 +124,4 @@ _compiled = cache(re.compile)
 
 @cache
 def _format(format_: str) -> re.Pattern[str]:
-    return re.compile(format_pattern(format_))
+    return re.compile(lossless_pattern(format_))

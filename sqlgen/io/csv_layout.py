@@ -34,6 +34,12 @@ class Layout:
     fields: int  # in each data row; those past the headers are empty
     titles: list[Row]  # what was skipped without being asked
 
+    def is_header(self, cells: list[str]) -> bool:
+        """Files that were joined end to end repeat it, with their byte-order marks."""
+        if not self.has_header or len(cells) < 2 or cells[1:] != self.headers[1:]:
+            return False
+        return cells[0].removeprefix("\ufeff").strip('"') == self.headers[0]
+
 
 def find_layout(file: SourceFile, options: ReadOptions) -> Layout:
     with open_text(file.path) as text:
@@ -112,7 +118,16 @@ def _count_titles(rows: list[Row], header: bool | None) -> int:
             if index and row.filled > half and _are_titles(rows[:index], row, rows[index + 1 :], header):
                 start = index
             widest = row.extent
+        elif row.extent == widest and all(map(_is_remark, rows[:index])) and not _is_remark(row):
+            for_header, for_data = _votes(row, rows[index + 1 :])
+            if for_header > for_data:
+                start = index
     return start
+
+
+def _is_remark(row: Row) -> bool:
+    """`# exported today, by us` or `Account:,123`, which may have as many cells as the table."""
+    return row.cells[0].startswith("# ") or row.cells[0].endswith(":")
 
 
 def _are_titles(above: list[Row], row: Row, below: list[Row], header: bool | None) -> bool:

@@ -36,7 +36,7 @@ class Checked:
 
 
 def tidied(engine: DuckDB, file: SourceFile, layout: Layout) -> Checked:
-    """A plain copy, without blank rows and with one kind of line ending. A faulty row is reported here."""
+    """A copy with one kind of line ending, and no blank rows or repeated headers. It reports a faulty row."""
     try:
         return _rewrite(engine, file, layout)
     except StrayQuoteError as error:
@@ -78,7 +78,8 @@ def _data_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
     rows = read_rows(file.path, file.name, layout.dialect, layout.skip)
     if layout.has_header:
         next(rows)
-    width, gaps, blank = len(layout.headers), 0, 0
+    width = len(layout.headers)
+    gaps = blank = repeats = 0
     for row in rows:
         cells = row.cells
         if width == 1 and len(cells) <= 1:
@@ -91,11 +92,16 @@ def _data_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
         elif not (cells and cells[0].strip()) and not "".join(cells).strip():
             blank += len(cells) > 1
             continue
+        elif layout.is_header(cells):
+            repeats += 1
+            continue
         if len(cells) != layout.fields or (width < layout.fields and row.extent > width):
             raise _ragged(file, layout, row)
         yield row
     if blank:
         log.info("%s: skipped %s with no value in any cell", file.name, counted(blank, "row"))
+    if repeats:
+        log.info("%s: skipped %s of the header", file.name, counted(repeats, "repeat"))
 
 
 def _ragged(file: SourceFile, layout: Layout, row: Row) -> DataError:

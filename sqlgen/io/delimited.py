@@ -14,7 +14,7 @@ from .column_types import column_names
 from .csv_layout import Layout, find_layout
 from .csv_rows import open_text
 from .csv_tidying import Checked, tidied
-from .footers import ends_in_totals, without_last_lines
+from .footers import totals_lines, without_last_lines
 from .limits import MAX_ROW_BYTES
 from .options import ReadOptions
 from .scan import NO_NULLS, Scan
@@ -69,8 +69,8 @@ def _tables(
                 if layout is None or layout.skip or not layout.has_header:
                     layout = find_layout(file, options)
                     _log_guesses(file, layout, options)
-                if options.skip_footer is None and ends_in_totals(file, layout):
-                    file = without_last_lines(engine, file, 1)
+                if options.skip_footer is None and (lines := totals_lines(file, layout)):
+                    file = without_last_lines(engine, file, lines)
                     layout = find_layout(file, options)
             yield file, layout
 
@@ -121,19 +121,23 @@ def _arguments(checked: Checked, names: list[str]) -> str:
 
 
 def _as_they_are(engine: DuckDB, files: list[SourceFile], layout: Layout) -> Checked | None:
-    """The files themselves, if one scan finds nothing that DuckDB would refuse or misread."""
+    """The files themselves, if one scan finds nothing that DuckDB would refuse or misread, and no row to skip."""
     checked = Checked(files, layout)
     names = [f"c{index}" for index in range(layout.fields)]
     unnamed = [i for i, header in enumerate(layout.headers) if layout.has_header and not header.strip()]
     call = Scan("read_csv", tuple(files), _arguments(checked, names) + NO_NULLS).call
     # Only a row whose first cell is empty or starts with a space can be blank.
-    findings = ["bool_or(c0 < '!')", *(f"bool_or(NOT {_is_blank([names[index]])})" for index in unnamed)]
+    suspect, unwanted = "c0 < '!'", _is_blank(names)
+    if layout.has_header and layout.fields > 1:
+        headers = list(map(quote_text, layout.headers))
+        suspect += f" OR c1 = {headers[1]}"
+        unwanted += (
+            f" OR (contains(c0, {headers[0]}) AND [{', '.join(names[1:])}] = [{', '.join(headers[1:])}])"
+        )
+    findings = [f"bool_or({suspect})", *(f"bool_or(NOT {_is_blank([names[index]])})" for index in unnamed)]
     try:
-        may_be_blank, *used = engine.query(f"SELECT {', '.join(findings)} FROM {call}").rows[0]
-        if (
-            may_be_blank
-            and engine.query(f"SELECT 1 FROM {call} WHERE c0 < '!' AND {_is_blank(names)} LIMIT 1").rows
-        ):
+        has_suspects, *used = engine.query(f"SELECT {', '.join(findings)} FROM {call}").rows[0]
+        if has_suspects and engine.query(f"FROM {call} WHERE ({suspect}) AND ({unwanted}) LIMIT 1").rows:
             return None
     except DataError:
         return None

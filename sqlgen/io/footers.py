@@ -7,8 +7,8 @@ import mmap
 import os
 import re
 import shutil
-from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 
 from ..engines.duckdb import DuckDB
@@ -20,12 +20,37 @@ from .sources import SourceFile
 
 log = logging.getLogger("sqlgen")
 
-_LABEL = re.compile(
-    r"(?i)(grand |sub-? ?)?totals?( général| general| geral| \(.*\))?|totaa?le?|totalt|sum|suma|summa"
+_TOTAL = (
+    r"(grand |sub-? ?)?totals?( général| general| geral)?|totaa?le?|totalt|sum|suma|summa"
     r"|(gesamt|end)?summe|gesamt(ergebnis)?|insgesamt|razem|итого|合計|合计"
 )
-_AMOUNT = re.compile(r"[-\u2212(]?[$€£¥]? ?-?[0-9][0-9.,'\s]*[$€£¥%]?[-)]?")
-_CHOICE = "Give --skip-footer 1 to leave the row out, or --skip-footer 0 to read it as data."
+_LABEL = re.compile(rf"(?i)({_TOTAL})( \(.*\))? ?:?")
+_LOOSE_LABEL = re.compile(rf"(?i)\b({_TOTAL})\b")  # "Total for March", but also "Total Wine"
+_AMOUNT = re.compile(r"[-+\u2212(]?[$€£¥]? ?-?[0-9][0-9.,'\s]*[$€£¥%]?[-)]?")
+_MOST_NOTES = 5  # lines of one cell, below the totals
+
+
+@dataclass
+class _Total:
+    """A cell that may be the sum of those above it, which are added up with either decimal mark."""
+
+    text: str
+    sums: dict[str, float] = field(default_factory=lambda: {".": 0.0, ",": 0.0})
+
+    def add(self, cell: str) -> None:
+        if _AMOUNT.fullmatch(cell):
+            for mark in self.sums:
+                self.sums[mark] += _number(cell, mark)
+
+    @property
+    def is_right(self) -> bool:
+        """As far as it is printed."""
+        for mark, found in self.sums.items():
+            places = len(re.sub(r"\D", "", self.text.partition(mark)[2]))
+            wanted = _number(self.text, mark)
+            if wanted and math.isclose(found, wanted, rel_tol=1e-9, abs_tol=0.51 * 10**-places):
+                return True
+        return False
 
 
 def without_last_lines(engine: DuckDB, file: SourceFile, count: int) -> SourceFile:
@@ -42,47 +67,61 @@ def without_last_lines(engine: DuckDB, file: SourceFile, count: int) -> SourceFi
     return file.copied_to(copy)
 
 
-def ends_in_totals(file: SourceFile, layout: Layout) -> bool:
-    """Whether the last row says that it is a total, and adds up. With one sign of the two, the user must say."""
-    line = next((line for _, line in _lines_from_end(file)), "")
-    cells = [cell.strip() for cell in next(csv.reader([line], delimiter=layout.dialect.delimiter), [])]
-    amounts = {index: cell for index, cell in enumerate(cells) if _AMOUNT.fullmatch(cell)}
-    words = {index: cell for index, cell in enumerate(cells) if cell and index not in amounts}
-    label = next((index for index in islice(words, 1) if _LABEL.fullmatch(cells[index].rstrip(" :"))), None)
-    if not amounts or (label is None and (words or cells[0])):
-        return False
+def totals_lines(file: SourceFile, layout: Layout) -> int:
+    """How many lines at the end are a row of totals and the notes below it.
 
-    above: dict[int, list[str]] = defaultdict(list)
-    last: Row | None = None
-    rows = read_rows(file.path, file.name, layout.dialect, layout.skip, strict=False)
-    for row in islice((row for row in rows if row.filled), layout.has_header, None):
-        for index, cell in enumerate(last.cells if last else ()):
-            if index in amounts or index == label:
-                above[index].append(cell.strip())
-        last = row
-    if last is None or not above or last.filled != len(amounts) + len(words):
-        return False  # the line is the header, the only row, or the end of a quoted cell
-    if label is not None and cells[label] in above[label]:
-        return False  # as in statistics, where it is one of the column's values
+    Such a row says that it is a total, and adds up. Where it does only one of the two, the user must decide.
+    """
+    count, line, cells = _last_row(file, layout.dialect.delimiter)
+    totals = {index: _Total(cell) for index, cell in enumerate(cells) if _AMOUNT.fullmatch(cell)}
+    words = [index for index, cell in enumerate(cells) if cell and index not in totals]
+    place = words[0] if words else 0  # of the label, or of the gap where it would be
+    if not totals or (cells[place] and not _LOOSE_LABEL.search(cells[place])):
+        return 0
 
-    sums = [index for index, cell in amounts.items() if _is_sum(cell, above[index])]
-    where = f"{file.name}:{last.line}"
-    if label is not None and sums:
+    rows, above = _table_rows(file, layout), 0
+    for row in rows:
+        if row.cells[place : place + 1] == [cells[place]]:
+            break
+        for index, total in totals.items():
+            total.add("".join(row.cells[index : index + 1]))
+        above += 1
+    else:
+        return 0  # the line is the header, or the end of a quoted cell
+    if len(list(islice(rows, count))) != count - 1:
+        return 0  # the label comes earlier too, as in statistics, where "Total" is one of a column's values
+    right = sum(total.is_right for total in totals.values())
+
+    where, is_labelled = f"{file.name}:{row.line}", _LABEL.fullmatch(cells[place])
+    if is_labelled and right:
         log.info("%s: left out the row of totals, %.60r (see --skip-footer)", where, line)
-        return True
-    if label is not None and len(words) == 1:
-        raise DataError(
-            f"the last row looks like totals, but is not the sum of the rows above: {line[:80]!r}",
-            where=where,
-            hint=_CHOICE,
-        )
-    if label is None and len(sums) == len(amounts) and len(above[sums[0]]) > 2:
-        raise DataError(
-            f"the last row has no label, and is the sum of the rows above: {line[:80]!r}",
-            where=where,
-            hint=_CHOICE,
-        )
-    return False
+        return count
+    if is_labelled and above and len(words) == 1:
+        doubt = "is labelled as totals, but is not the sum of the rows above"
+    elif above > 1 and (right if words else right == len(totals)):
+        doubt = "may be totals, as it is the sum of the rows above"
+    else:
+        return 0
+    raise DataError(
+        f"this row {doubt}: {line[:80]!r}",
+        where=where,
+        hint=f"Give --skip-footer {count} to leave it out, or --skip-footer 0 to read it as data.",
+    )
+
+
+def _last_row(file: SourceFile, delimiter: str) -> tuple[int, str, list[str]]:
+    """The last line with several values: its place from the end, its text and its cells."""
+    for count, (_, line) in enumerate(islice(_lines_from_end(file), _MOST_NOTES + 1), 1):
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+        if sum(map(bool, cells)) > 1 or any(map(_AMOUNT.fullmatch, cells)):
+            return count, line, cells
+    return 0, "", []
+
+
+def _table_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
+    rows = read_rows(file.path, file.name, layout.dialect, layout.skip, strict=False)
+    stripped = (Row(row.line, [cell.strip() for cell in row.cells]) for row in rows)
+    return islice((row for row in stripped if any(row.cells)), layout.has_header, None)
 
 
 def _lines_from_end(file: SourceFile) -> Iterator[tuple[int, str]]:
@@ -97,20 +136,9 @@ def _lines_from_end(file: SourceFile) -> Iterator[tuple[int, str]]:
             end = start - 1
 
 
-def _is_sum(total: str, cells: list[str]) -> bool:
-    """With either decimal mark, and as far as the total is printed."""
-    for mark in ".,":
-        try:
-            wanted = _number(total, mark)
-            found = math.fsum(_number(cell, mark) for cell in cells if _AMOUNT.fullmatch(cell))
-        except (ValueError, OverflowError):
-            continue
-        places = len(re.sub(r"\D", "", total.partition(mark)[2]))
-        if wanted and math.isclose(found, wanted, rel_tol=1e-12, abs_tol=0.51 * 10**-places):
-            return True
-    return False
-
-
 def _number(text: str, mark: str) -> float:
+    """NaN where the mark cannot be the decimal one."""
+    if text.count(mark) > 1:
+        return math.nan
     magnitude = float(re.sub(f"[^0-9{mark}]", "", text).replace(mark, "."))
     return -magnitude if re.search(r"[-\u2212(]", text) else magnitude

@@ -117,6 +117,8 @@ def _why_text(column: _Column, found: TextType) -> str | None:
     odd = list(islice(filterfalse(looks_like_date, sorted(column.values)), most_odd + 1))
     if len(odd) <= most_odd and (odd or column.misfit):
         return f"{(odd[0] if odd else column.misfit)!r:.42} is not a date like the others"
+    if column.values and not odd:
+        return f"no one format reads all its dates without loss, such as {max(column.values)!r:.42}"
     odd = sorted(value for value in column.values if not looks_numeric(value))
     words = [value for value in odd if not looks_numeric(value.strip("$€£¥% \xa0"))]
     if odd and len(words) * 3 <= len(column.values) and column.accepts(DOUBLE):

@@ -60,7 +60,7 @@ def read_unconverted(
     """Files with their text left as text, and the types that it has."""
     with engine.progress("Reading"):
         data, evidence = _open(engine, locations, options, for_inference=True)
-        inferred = text_types(engine, data, options, evidence, quiet=quiet)
+        inferred = _text_types(engine, data, options, evidence, quiet=quiet)
     for name, found in inferred.items():
         log.debug("  %r: %s", name, found)
     return data, inferred
@@ -122,15 +122,9 @@ def _typed(engine: DuckDB, from_sql: str) -> Dataset:
     return Dataset(_projected(from_sql, values), schema)
 
 
-def text_types(
-    engine: DuckDB,
-    data: Dataset,
-    options: ReadOptions,
-    evidence: Mapping[str, Evidence] | None = None,
-    *,
-    quiet: bool = False,
+def _text_types(
+    engine: DuckDB, data: Dataset, options: ReadOptions, evidence: Mapping[str, Evidence], *, quiet: bool
 ) -> dict[str, TextType]:
-    """What the text columns hold, of files that were read without `infer_types`."""
     format_ = data.choices["format"]
     accepted: dict[str, Callable[[Type], bool]] = {}
     if format_ == "JSON":  # which says what is a number, but has no dates

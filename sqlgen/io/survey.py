@@ -9,6 +9,7 @@ import csv
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError
@@ -16,11 +17,12 @@ from ..sql.quoting import quote_text
 from ..sql.types import BIGINT, BOOLEAN, DOUBLE, INTEGER
 from .candidates import Evidence, candidates, distinct_values
 from .csv_layout import Layout
+from .csv_rows import open_text
 from .misfits import EXACT_DIGITS
 from .options import ReadOptions
 from .scan import NO_NULLS, Scan
 from .sources import SourceFile
-from .text_types import TextType, format_pattern
+from .text_types import TextType, lossless_pattern
 
 WORTHWHILE_BYTES = 2_000_000
 _MOST_COLUMNS = 150  # past that, the pattern outgrows the memory that RE2 gives its automaton
@@ -52,7 +54,7 @@ class _Column:
 
     def propose(self, delimiter: str, options: ReadOptions) -> None:
         self.type = next((types[0] for types in candidates(self.values, options) if types), None)
-        self.pattern = self.type and sure_pattern(self.type, self.values)
+        self.pattern = sure_pattern(self.type, self.values) if self.type else None
         spans_cells = self.type and delimiter in self.type.decimal + "".join(self.type.formats)
         if spans_cells or not (self.pattern and self.takes(self.values)):
             self.type = self.pattern = None
@@ -61,7 +63,7 @@ class _Column:
 def survey(
     engine: DuckDB, files: Sequence[SourceFile], layout: Layout, options: ReadOptions
 ) -> list[Evidence] | None:
-    """What each column holds, if every line is a row with the right number of cells, and none is blank."""
+    """What each column holds, if every line is a row with the right number of cells, and none is to be skipped."""
     delimiter = layout.dialect.delimiter
     is_large = sum(file.path.stat().st_size for file in files) >= WORTHWHILE_BYTES
     if not (is_large and delimiter in "\t;,|" and 1 < layout.fields <= _MOST_COLUMNS):
@@ -76,6 +78,8 @@ def survey(
         if not all(any_row.fullmatch(line) and not blank_row.fullmatch(line) for line in lines):
             return None
         rows = list(csv.reader(lines, delimiter=delimiter))
+        if any(map(layout.is_header, rows)):
+            return None
         contradicted = []
         for index, column in enumerate(columns):
             if not column.takes(values := distinct_values(row[index] for row in rows)):
@@ -96,7 +100,9 @@ def sure_pattern(text_type: TextType, values: Collection[str]) -> str | None:
     if text_type.formats:
         if not all("%m" in format_ for format_ in text_type.formats):
             return None
-        return "|".join(format_pattern(format_, days) for format_ in text_type.formats for days in _CALENDAR)
+        return "|".join(
+            lossless_pattern(format_, days) for format_ in text_type.formats for days in _CALENDAR
+        )
     if text_type.negative != "-1":
         return None
     if text_type.type != DOUBLE:
@@ -135,8 +141,13 @@ def _odd_lines(
         ", auto_detect = false, delim = '\x01', quote = '', escape = '', comment = '', compression = 'none'"
         f", skip = {layout.skip}, header = {layout.has_header}, columns = {{line: 'VARCHAR'}}{NO_NULLS}",
     )
+    repeated_header = ""
+    if layout.has_header:
+        with open_text(files[0].path) as text:
+            header = next(islice(text, layout.skip, None)).rstrip("\r\n")
+        repeated_header = f" WHEN ends_with(line, {quote_text(header)}) THEN true"
     select = (
-        f"SELECT line FROM {lines.call} WHERE CASE"
+        f"SELECT line FROM {lines.call} WHERE CASE{repeated_header}"
         f" WHEN NOT regexp_full_match(line, {quote_text(_line(patterns, delimiter))}) THEN line <> ''"
         f" WHEN line < '#' OR starts_with(line, {quote_text(delimiter)})"
         f" THEN regexp_full_match(line, {quote_text(_blank(delimiter))}) END LIMIT {_LINES_PER_ROUND}"

@@ -16,7 +16,8 @@ SPACERS = (" ", "\xa0", "\u202f", "'", "\u2019")  # thousands marks that are nob
 NEGATIVES = ("-1", "\u22121", "(1)", "1-")  # ways to write minus one
 SERIAL = "spreadsheet"  # in place of a format: the days since 1899-12-30
 
-# These patterns mean the same to Python, DuckDB and Trino.
+# These patterns mean the same to Python, DuckDB and Trino. They take only what converts without loss, where
+# a spec's `format` (sql/functions/parse_dates.py) takes all that it can.
 _DIRECTIVES = {
     "%Y": "[1-9][0-9]{3}",
     "%m": "(?:0?[1-9]|1[0-2])",
@@ -34,7 +35,7 @@ _DIRECTIVES = {
 }
 
 
-def format_pattern(format_: str, narrower: Mapping[str, str] | None = None) -> str:
+def lossless_pattern(format_: str, narrower: Mapping[str, str] | None = None) -> str:
     """`narrower` replaces the patterns of some directives."""
     directives = {**_DIRECTIVES, **(narrower or {})}
     return re.sub(r"%.|\.", lambda match: directives[match[0]], format_)
@@ -57,7 +58,7 @@ class TextType:
         if self.formats == (SERIAL,):  # from 1927 to 2064
             return "[1-5][0-9]{4}" + ("(?:[.]0+)?" if self.type == DATE else "(?:[.][0-9]+)?")
         if self.type.is_temporal:
-            return f"(?:{'|'.join(map(format_pattern, self.formats))})"
+            return f"(?:{'|'.join(map(lossless_pattern, self.formats))})"
         groups = 4 if self.type == DOUBLE else 6  # a double holds any 15 digits
         whole = f"[1-9][0-9]{{0,{14 if self.type == DOUBLE else 18}}}"
         if self.thousands:
@@ -66,7 +67,9 @@ class TextType:
             return f"(?:0|{self._signed(whole)})"
         fraction = f"[{self.decimal}][0-9]+"
         exponent = f"|[0-9](?:{fraction})?[eE][-+]?[0-9]{{1,3}}" if self.negative == "-1" else ""
-        return self._signed(f"(?:0|{whole})(?:{fraction})?|{fraction}{exponent}")
+        # A bank's +15.00 is an amount, and +49.301234567 a telephone number.
+        credit = f"[+](?:0|{whole})[{self.decimal}][0-9]{{1,4}}"
+        return f"(?:{self._signed(f'(?:0|{whole})(?:{fraction})?|{fraction}{exponent}')}|{credit})"
 
     @property
     def cell_pattern(self) -> str:

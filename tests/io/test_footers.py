@@ -16,6 +16,7 @@ ROWS = [("item", "n", "price"), ("Tea", 1, 1.25), ("Cup", 2, 2.5), ("Pot", 4, 10
         "GRAND TOTAL:,,$13.75\r\n,,\n\n",
         ",,\nSumme,7,4.58",
         "Total,7",
+        "Total,7,13.75\n\nSource: the shop,,\nPrinted today\n",
         "Totals,3 items,14\n",
     ],
 )
@@ -39,7 +40,14 @@ def test_totals_in_a_workbook(table, tmp_path):
     assert table(tmp_path / "a.xlsx") == ROWS
 
 
-@pytest.mark.parametrize(("footer", "kept"), [("Total,9,1.00", ("Total", 9, 1.0)), (",7,", (None, 7, None))])
+@pytest.mark.parametrize(
+    ("footer", "kept"),
+    [
+        ("Total,9,1.00", ("Total", 9, 1.0)),
+        (",7,", (None, 7, None)),
+        ("Total for May,7,", ("Total for May", 7, None)),
+    ],
+)
 def test_the_user_decides_about_what_may_be_totals(table, save, footer, kept):
     path = save(BODY + footer)
     with pytest.raises(DataError, match=r"(?s)data.csv:5: .*sum of the rows above.*--skip-footer 1"):
@@ -55,6 +63,7 @@ def test_the_user_decides_about_what_may_be_totals(table, save, footer, kept):
         "sex,n\nTotal,0\nf,1\nm,2\nTotal,3\n",
         "item,n\nTotal,3\n",
         BODY + ",8,\n",
+        BODY + "Total Wine,8,1.00\n",
         BODY + "Mug,7,13.75\n",
     ],
 )

@@ -51,6 +51,17 @@ def test_init_adds_to_a_project_and_overwrites_nothing(cli, tmp_path):
     assert built(tmp_path, "SELECT price FROM clean.sample").rows == [(1250.0,), (4.5,), (None,)]
 
 
+def test_init_reads_a_spreadsheets_export(cli, tmp_path):
+    (tmp_path / "x.csv").write_text(
+        "Paid on date,sent_date,amount\n45322,45322.75,+1.50\n45323,,-4\nTotal,,-2.50\n"
+    )
+    assert (cli("init", "x.csv").code, cli("run").code) == (0, 0)
+    assert built(tmp_path, "FROM clean.x").rows == [
+        (date(2024, 1, 31), datetime(2024, 1, 31, 18), 1.5),
+        (date(2024, 2, 1), None, -4.0),
+    ]
+
+
 def test_init_on_a_real_file(cli, tmp_path, shared):
     assert cli("init", shared / "databrew/recipes/bank-marketing.input.csv").code == 0
     assert cli("run").code == 0
