@@ -48,6 +48,12 @@ ON_TABLES: Jobs = {
     ),
     "profile": ("{0} --rules rules.json -o out.json", "profile('{0}', rules='rules.json').write('out.json')"),
 }
+ON_NO_DATA: Jobs = {
+    "recipe actions": ("", "recipe.actions()"),
+    "recipe publish": ("steps.json", "recipe.publish('steps.json')"),
+    "recipe versions": ("steps.json", "recipe.versions('steps.json')"),
+    "recipe diff": ("steps.json", "recipe.diff('steps.json')"),
+}
 ON_PEOPLE: Jobs = {
     "match train": ("{0} --key id -o model.json", "matching.train('{0}', key='id').save('model.json')"),
     "match run": ("{0} --key id -o matched.parquet", "matching.run('{0}', 'matched.parquet', key='id')"),
@@ -87,6 +93,7 @@ def run(bench: Bench) -> None:
     def scaled(rows: int) -> int:
         return rows if rows <= 1_000 else bench.rows(rows)
 
+    time_jobs(bench, ON_NO_DATA, write_table(bench.folder, 10, 1_000, "csv"))
     found: list[Measured] = []
     for (columns, rows), ending in product(SIZES, ("csv", "parquet")):
         source = write_table(bench.folder, columns, scaled(rows), ending)
@@ -111,27 +118,35 @@ def run(bench: Bench) -> None:
 
 
 def time_jobs(bench: Bench, jobs: Jobs, source: Path) -> list[Measured]:
+    """In the source's folder."""
     folder, ending, (columns, rows) = source.parent, source.suffix[1:], shape_of(source)
     plain = f"import duckdb; duckdb.sql(\"COPY (FROM '{source.name}') TO 'copy.parquet'\")"
     copy = bench.time([sys.executable, "-c", plain], cwd=folder).seconds
     print(f"\n{rows:,} rows of {columns} columns, {ending}: a plain copy takes {copy:.2f} s")
     found = []
     for name, (arguments, call) in jobs.items():
-        timings = []
-        for command in (
-            [*SQLGEN, *shlex.split(f"{name} {arguments.format(source.name)}")],
-            [sys.executable, "-c", f"import sqlgen; sqlgen.{call.format(source.name)}"],
-        ):
-            forget_results_of(name, folder)
-            timings.append(bench.time(command, cwd=folder))
-        ours, twin = timings
-        print(
-            f"  {name:<20}{ours.seconds:8.2f} s{ours.seconds / copy:6.1f}x{ours.peak_mb:7.0f} MB"
-            f"   Python{twin.seconds:8.2f} s",
-            flush=True,
-        )
-        found.append(Measured(name, columns, ending, rows, ours.seconds, ours.seconds / copy))
+        filled = (arguments.format(source.name), call.format(source.name))
+        seconds = time_twins(bench, folder, name, *filled, baseline=copy)
+        found.append(Measured(name, columns, ending, rows, seconds, seconds / copy))
     return found
+
+
+def time_twins(bench: Bench, folder: Path, name: str, arguments: str, call: str, *, baseline: float) -> float:
+    """Print the times of a command and its Python twin, and give the command's."""
+    timings = []
+    for command in (
+        [*SQLGEN, *shlex.split(f"{name} {arguments}")],
+        [sys.executable, "-c", f"import sqlgen; sqlgen.{call}"],
+    ):
+        forget_results_of(name, folder)
+        timings.append(bench.time(command, cwd=folder))
+    ours, twin = timings
+    print(
+        f"  {name:<20}{ours.seconds:8.2f} s{ours.seconds / baseline:6.1f}x{ours.peak_mb:7.0f} MB"
+        f"   Python{twin.seconds:8.2f} s",
+        flush=True,
+    )
+    return ours.seconds
 
 
 def forget_results_of(command: str, folder: Path) -> None:
