@@ -47,7 +47,7 @@ class Local(Live):
     engine: "DuckDB"
 
     def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
-        from ..io.reader import read, text_types
+        from ..io.reader import read, read_unconverted
 
         if source.count(".") == 1 and not set(source) & set("/*") and not (self.stage.root / source).exists():
             if found := self.open_table(definition, TableName.parse(source), infer_types=infer):
@@ -58,6 +58,9 @@ class Local(Live):
         options = replace(definition.settings.options, aws_profile=self.aws_profile)
         if name:  # how the main source is laid out says nothing of a second one
             options = ReadOptions(date_order=options.date_order, aws_profile=self.aws_profile)
-        data = read(self.engine, self.stage.locate(source), options, infer_types=False)
-        inferred = text_types(self.engine, data, options) if infer else {}
+        location = self.stage.locate(source)
+        if infer:
+            data, inferred = read_unconverted(self.engine, [location], options)
+        else:
+            data, inferred = read(self.engine, location, options, infer_types=False), {}
         return Input(data.relation, inferred, files=data.files, durable=data.durable)
