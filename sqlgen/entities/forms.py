@@ -1,11 +1,11 @@
 """The ways in which each entity type is written, and what it takes to believe each of them."""
 
-import re
 from dataclasses import dataclass
 
 from . import checks
 from .checks import like, whole
-from .person_names import FAMILY_NAME, GIVEN_NAME
+from .column_names import hints_at, names_a_code, names_a_place
+from .person_names import KNOWN_NAME
 
 
 @dataclass(frozen=True)
@@ -24,36 +24,12 @@ class Form:
     least_values: int = 1
 
     def suits(self, column_name: str) -> bool:
-        words = _words(column_name)
         if self.hint:
-            return re.search(
-                rf"\b(?:{self.hint})(?: ?(?:{_NUMBER}))?\b", words
-            ) is not None and not re.search(_NOT_THE_THING, words)
-        if self.entity == "PERSON_NAME" and re.search(_PLACE_COLUMN, words):
+            return hints_at(column_name, self.hint)
+        if self.entity == "PERSON_NAME" and names_a_place(column_name):
             return False
-        return not (self.like_codes and re.search(_CODE_COLUMN, words))
+        return not (self.like_codes and names_a_code(column_name))
 
-
-def _words(column_name: str) -> str:
-    """`homePhone2` and `HOME_PHONE_2` are both `home phone`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", column_name)
-    return " ".join(re.findall(r"[^\W\d_]+", spaced.lower()))
-
-
-_NUMBER = "numbers?|num|nbr|nr|no|id|code|cd|s"
-_NOT_THE_THING = (
-    r"\b(?:count|cnt|total|amount|amt|price|cost|fee|balance|revenue|sales|zip|zipcode|postal|date|at|time"
-    r"|timestamp|expiry|type|status|flag|country|state|brand|model|carrier)$"
-)
-_CODE_COLUMN = (
-    r"\b(?:sku|part|product|item|catalog|order|invoice|tracking|shipment|serial|model|batch|lot|ticket|asset"
-    rf"|version|ver|build|release|firmware|section|isbn|oid)(?: ?(?:{_NUMBER}|ref|name))?$"
-)
-# Places and firms are often named after people.
-_PLACE_COLUMN = (
-    r"\b(?:address|addr|city|town|county|state|country|street|road|company|brand|store|school|airport|station)"
-    r"(?: ?(?:name|line))?$"
-)
 
 SSN = (
     r"(?:00[1-9]|0[1-9]\d|[1-578]\d\d|6[0-57-9]\d|66[0-57-9])[- ]?(?:0[1-9]|[1-9]\d)[- ]?"
@@ -72,6 +48,12 @@ _NORTH_AMERICAN = (
     rf"(?:(?:\+|00)?1[ .\-]?)?(?:\(\d{{3}}\)[ \-]?|\d{{3}}[ .\-/])\d{{3}}[ .\-]\d{{4}}{EXTENSION}"
 )
 _INTERNATIONAL = rf"\+[1-9](?:[ ()\-]{{0,2}}\d){{9,14}}{EXTENSION}"
+# Most other countries dial a 0 first. Fewer than ten digits could be a date or a ZIP+4.
+_WITH_TRUNK_ZERO = r"\(?0[1-9]\d{0,3}\)?(?:[ .\-/]\d{2,8}){1,4}"
+_PHONE = (
+    r"\w*phone|tel|t[eé]l[eé]phone|\w*tel[eé]fo+n\w*|ph|mob|mobile?|m[oó]vil|celular|cellulare|cell(?! id)|fax"
+    "|msisdn|whatsapp|contact(?! id)|телефон|电话|手机|電話(?:番号)?"
+)
 ANY_PHONE = rf"\(?\+?\d(?:[ ()./\-]{{0,3}}\d){{6,16}}{EXTENSION}"
 
 GROUPED_CARD = r"(?:[3-6]\d|2[2-7])\d\d(?:(?:[ \-]\d{4}){3}|[ \-]\d{6}[ \-]\d{4,5})"
@@ -98,12 +80,17 @@ _DEA = r"[A-HJ-MPR-UX][A-Z9]\d{7}"
 _PROCEDURE = "hcpcs?|cpt|proc(?:edure)? ?(?:code|cd)|billing ?code|service ?code"
 
 _NAME = rf"[{_LETTER}][{_LETTER}'’.\-]*(?:,? [{_LETTER}][{_LETTER}'’.\-]*){{0,4}}"
-_TITLE = r"(?i:mrs?|ms|miss|dr|prof)[. ]"
-_KNOWN_NAME = like(rf"\A\s*(?:{_TITLE}|{GIVEN_NAME}(?:[\s\-]|\z)|{FAMILY_NAME},)|(?:\A|\s){FAMILY_NAME}\s*\z")
 _PERSON = (
     "(?:first|last|middle|given|family|maiden|full|legal|nick|sur|fore|[flm]|person|customer|cust|client|patient"
     "|employee|emp|contact|member|student|owner|holder|cardholder|author|manager|driver|passenger|guest"
-    "|recipient|spouse|doctor|physician) ?(?:name|nm)|vorname|nachname|pr[eé]nom|apellido"
+    "|recipient|spouse|doctor|physician) ?(?:name|nm)"
+    "|(?:vor|nach|familien)name|pr[eé]nom|nom de famille|apellidos?|sobrenome|cognome|(?:voor|achter)naam"
+    "|imi[eę]|nazwisko|(?:f[oö]r|efter)namn|soyad[ıi]?|имя|фамилия|фио|姓名|氏名"
+)
+# These hold people or things, so some of the names must be known.
+_MAYBE_PERSON = (
+    "^(?:name|nom|nombre|nome|naam|namn)$|(?:rep|agent|owner|manager|assignee|author|contact|customer|employee"
+    "|by|assigned to)$"
 )
 
 _MONTH = (
@@ -111,8 +98,9 @@ _MONTH = (
 )
 _MM, _DD, _YEAR = "(?:1[0-2]|0?[1-9])", r"(?:[12]\d|3[01]|0?[1-9])", r"(?:1[89]|2[01])\d\d"
 _TIME = r"(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?i:[ap]m|z|utc)| ?[+\-]\d\d:?(?:\d\d)?)?)?"
+_WEEKDAY = r"(?:(?i:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?i:day)?,? )?"
 DATE = (
-    rf"(?:{_YEAR}[\-/.]{_MM}[\-/.]{_DD}|(?:{_MM}[\-/.]{_DD}|{_DD}[\-/.]{_MM})[\-/.]{_YEAR}"
+    rf"{_WEEKDAY}(?:{_YEAR}[\-/.]{_MM}[\-/.]{_DD}|(?:{_MM}[\-/.]{_DD}|{_DD}[\-/.]{_MM})[\-/.]{_YEAR}"
     rf"|(?:{_MM}/{_DD}|{_DD}/{_MM})/\d\d|{_DD}(?:st|nd|rd|th)?[ \-]{_MONTH}[ ,\-]+(?:{_YEAR}|\d\d)"
     rf"|{_MONTH}\.? {_DD}(?:st|nd|rd|th)?,? {_YEAR}){_TIME}"
 )
@@ -142,10 +130,16 @@ FORMS = (
     # A number has lost its leading zeros.
     _named("USA_SSN", r"\w*ssn|ss|soc(?:ial)? ?sec(?:urity)?|social$", rf"{_NINE_DIGITS}|\d{{7,8}}", 7),
     _named("USA_SSN", _TAX_ID, SSN, 9),
-    Form("EMAIL", EMAIL, IS_EMAIL, in_text=True, least_passing=0),
+    # git@host:path is the address of a repository.
+    Form("EMAIL", EMAIL, f"{IS_EMAIL} AND NOT starts_with(x, 'git@')", in_text=True, least_passing=0),
     Form("USA_ITIN", r"9\d\d(?:-\d\d-| \d\d )\d{4}", _is(_ITIN), in_text=True, like_codes=True),
     _named("USA_ITIN", f"itin|{_TAX_ID}", _ITIN, 9),
-    _named("USA_PASSPORT_NUMBER", r"\w*passport|ppt|travel ?doc(?:ument)?", r"[A-Za-z0-9]\d{8}|\d{8}", 8),
+    _named(
+        "USA_PASSPORT_NUMBER",
+        r"\w*passport|ppt|travel ?doc(?:ument)?",
+        r"[A-Za-z0-9]\d{8}|\d{8}|[A-Z]{1,3}\d{6,7}",
+        8,
+    ),
     Form(
         "PHONE_NUMBER",
         _NORTH_AMERICAN,
@@ -155,13 +149,15 @@ FORMS = (
         least_passing=0.5,
     ),
     Form("PHONE_NUMBER", _INTERNATIONAL, in_text=True),
-    _named(
+    Form(
         "PHONE_NUMBER",
-        r"\w*phone|tel|telefon[oe]?|ph|mob|mobile|cell(?! id)|fax|msisdn|whatsapp|contact(?! id)",
-        ANY_PHONE,
-        7,
-        "NOT " + _is(rf"{DATE}|\d+\.\d+"),
+        _WITH_TRUNK_ZERO,
+        f"length({checks.DIGITS}) BETWEEN 10 AND 12 AND NOT {_is(_NDC)}",
+        like_codes=True,
+        least_share=0.5,
+        least_values=3,
     ),
+    _named("PHONE_NUMBER", _PHONE, ANY_PHONE, 7, "NOT " + _is(rf"{DATE}|\d+\.\d+")),
     _named(
         "USA_DRIVING_LICENSE",
         r"driv\w* ?(?:s )?lic\w*|dln?|^licen[cs]e|lic",
@@ -178,7 +174,7 @@ FORMS = (
     _named(
         "BANK_ACCOUNT",
         r"iban|bban|bank ?acc\w*|(?:acc|acct|account) ?(?:number|num|nbr|no)|checking|savings ?acc\w*|dda|^acct$",
-        r"(?:[A-Za-z]{2}\d\d[ A-Za-z]{0,6})?\d(?:[ \-]?\d){7,29}",
+        r"(?:[A-Za-z]{2}\d\d[ A-Za-z]{0,6}|[A-Z]{1,4})?\d(?:[ \-]?\d){7,29}[A-Z\d]{0,14}",
         8,
     ),
     Form("CREDIT_CARD", GROUPED_CARD, checks.CARD, in_text=True, luck=0.1),
@@ -235,13 +231,13 @@ FORMS = (
     Form(
         "PERSON_NAME",
         _NAME,
-        _KNOWN_NAME,
+        like(KNOWN_NAME),
         like_codes=True,
         least_passing=0.25,
         least_share=0.05,
         least_values=2,
     ),
-    Form("PERSON_NAME", _NAME, _KNOWN_NAME, hint="^name$", least_passing=0.05, least_share=0.02),
+    Form("PERSON_NAME", _NAME, like(KNOWN_NAME), hint=_MAYBE_PERSON, least_passing=0.05, least_share=0.02),
     _named("PERSON_NAME", _PERSON, _NAME),
     Form("DATE", DATE, like_codes=True, least_share=0.02),
     Form(

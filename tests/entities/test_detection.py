@@ -1,5 +1,6 @@
 import pytest
 from entity_support import find_entities, labelled_columns
+from profile_support import profile_on
 from recipe_support import table
 
 from sqlgen.entities.detection import detector_for
@@ -45,6 +46,47 @@ def test_precision_and_recall_by_column(duck):
 )
 def test_both_engines_count_the_same_rows(engine, name, values, expected):
     assert find_entities(engine, table({name: values}), name, USA_ALL) == expected
+
+
+COUNTS = ["21305990", "34569213", "85000750"]
+NAMES_AND_SHAPES = {
+    "a": (["020 7946 0958", "06 39 98 12 34", "090-1234-5678"], "PHONE_NUMBER"),
+    "teléfono": (["600123456", "600123457", "600123458"], "PHONE_NUMBER"),
+    "phone_home": (COUNTS, "PHONE_NUMBER"),
+    "account_number": (["TEST12345678901234", "12345678901234567890123AB", None], "BANK_ACCOUNT"),
+    "passport": (["AB1234567", "ABC123456", None], "USA_PASSPORT_NUMBER"),
+    "b": (["Sunday, June 28, 2026", "Wed, 14 Feb 2007", None], "DATE"),
+    "cognome": (["Esempio", "Campione", None], "PERSON_NAME"),
+    "c": (["王示例", "山田 太郎", "Тест Примерович"], "PERSON_NAME"),
+    "sales_rep": (["Uwe Muster", "Xy Sample", "Zz Sample"], "PERSON_NAME"),
+    "d": (["王家市", "山田町", "林口区"], None),
+    "e": (["02134-1234", "02135-1234", "02136-1234"], None),
+    "mobile_sessions": (COUNTS, None),
+    "license_fee_cents": (COUNTS, None),
+    "contact_key": (COUNTS, None),
+    "remote": (["git@example.com:a/b.git", None, None], None),
+    "cost_center": (["973-617-0275", "959-451-0070", "851-492-4324"], None),
+    "revenue_eu": (["58.132.155.157", "99.175.127.189", "16.136.132.135"], None),
+}
+
+
+def check_columns(engine, names):
+    config = {
+        "EntityDetectorConfiguration": {"EntityTypes": list(ENTITY_TYPES)},
+        "DatasetStatisticsConfiguration": {"IncludedStatistics": ["NONE"]},
+        "ColumnStatisticsConfigurations": [{"Statistics": {"IncludedStatistics": ["NONE"]}}],
+    }
+    given = {name: ("varchar", NAMES_AND_SHAPES[name][0]) for name in names}
+    for column in profile_on(engine, given, config).columns:
+        assert column.entity_types == list(filter(None, NAMES_AND_SHAPES[column.name][1:])), column.name
+
+
+def test_other_countries_and_misleading_names(duck):
+    check_columns(duck, NAMES_AND_SHAPES)
+
+
+def test_trino_knows_the_same_shapes(trino):
+    check_columns(trino, "abcde")
 
 
 def test_one_address_in_many_rows_is_found(duck):
