@@ -32,6 +32,11 @@ MIXED = """
     DATE '2022-01-01' + CAST(r(i, 23) * 1000 AS INTEGER) AS ordered_on,
     TIMESTAMP '2022-01-01' + to_seconds(CAST(r(i, 24) * 86400000 AS BIGINT)) AS updated_at
 """
+FIND_PERSONAL_DATA = {"EntityDetectorConfiguration": {"EntityTypes": ["USA_ALL"]}}
+RULES = [
+    {"CheckExpression": check, "SubstitutionMap": {":most": "500"}, "ColumnSelectors": [{"Regex": ".*"}]}
+    for check in ("AGG(MAX) < :most", "LENGTH < :most")
+]
 SUMMARIZE = "import duckdb, sys; print(duckdb.execute('SUMMARIZE FROM ' + repr(sys.argv[1])).fetchall())"
 PEER = """
 import json, sys, pandas
@@ -59,6 +64,10 @@ def run(bench: Bench) -> None:
     )
     check_against_peer(bench.folder)
 
+    text = generate(bench.folder / f"profile-{rows}.csv", MIXED, rows)
+    summarize = (sys.executable, "-c", SUMMARIZE, text)
+    bench.compare("The same from CSV", {"DuckDB SUMMARIZE, approximate": summarize, "sqlgen": profile(text)})
+
     rows = bench.rows(10_000_000)
     long = generate(bench.folder / f"profile-{rows}.parquet", MIXED, rows)
     bench.compare(f"Profile {rows:,} rows of 20 mixed columns", {"sqlgen": profile(long)})
@@ -67,7 +76,16 @@ def run(bench: Bench) -> None:
     kinds = ("CAST(r(i, {0}) * 100 AS INTEGER)", "r(i, {0})", "'v' || CAST(r(i, {0}) * 50 AS INTEGER)")
     columns = ", ".join(f"{kinds[index % 3].format(index)} AS c{index}" for index in range(1000))
     wide = generate(bench.folder / f"profile-wide-{rows}.parquet", columns, rows)
-    bench.compare(f"Profile {rows:,} rows of 1,000 columns", {"sqlgen": profile(wide)})
+    (bench.folder / "pii.json").write_text(json.dumps(FIND_PERSONAL_DATA))
+    (bench.folder / "rules.json").write_text(json.dumps(RULES))
+    bench.compare(
+        f"Profile {rows:,} rows of 1,000 columns",
+        {
+            "sqlgen": profile(wide),
+            "with a search for personal data": (*profile(wide), "--config", "pii.json"),
+            "with two rules on each column": (*profile(wide), "--rules", "rules.json"),
+        },
+    )
 
     small = generate(bench.folder / "profile-small.csv", MIXED, 100)
     imports = (sys.executable, "-c", "import duckdb, sqlglot")

@@ -85,7 +85,8 @@ def write_reports(
     from .job import Target, run_job
 
     result = run_job(Target(engine, rows, name, stage_engine=engine), config, rules)
-    for ending in ("profile.json", "dataplex.json", "profile.html", *["validation.json"] * bool(rules)):
+    endings = ["profile.json", "dataplex.json", "profile.html"]
+    for ending in [*endings, "validation.json"] if rules else endings:
         result.write(Path(folder, f"{name}.{ending}"))
     return result
 

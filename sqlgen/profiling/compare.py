@@ -19,6 +19,7 @@ from .result import Profile
 NOTABLE_MISSING = 0.01
 NOTABLE_SHIFT = 0.05
 _SHOWN_SHIFTS = 3
+_NOTHING = 1e-12  # a share that is only rounding
 _QUANTILES = {
     "percentile5": 0.05,
     "percentile25": 0.25,
@@ -68,8 +69,9 @@ class _Column:
                 self.at_least[value, True] = share - 1 / size
                 self.at_most.setdefault((value, False), share + 1 / size)
 
-    def list_values(self, shares: dict[str, float], rest: float) -> None:
-        self.shares, self.unlisted = shares, max(0, min([rest, *shares.values()]))
+    def list_values(self, counts: Mapping[str, int], size: float) -> None:
+        self.shares = {value: count / size for value, count in counts.items()}
+        self.unlisted = max(0, min([1 - sum(counts.values()) / size, *self.shares.values()]))
 
 
 @dataclass
@@ -174,25 +176,22 @@ def _has_stretched(old: dict[str, float], new: dict[str, float]) -> bool:
 def _shifts(old: _Column, new: _Column) -> list[str]:
     """The values whose share has surely changed, or that have come or gone, the greatest change first."""
     before, after = old.shares or {}, new.shares or {}
-    is_complete = before and after and max(old.unlisted, new.unlisted) < 1e-12
+    unlisted = max(old.unlisted, new.unlisted)
+    is_complete = before and after and unlisted < _NOTHING
     found = []
     for value in before | after:
         shares = [side.get(value) for side in (before, after)]
         change = abs(before.get(value, old.unlisted) - after.get(value, new.unlisted))
-        is_sure = None not in shares or before.get(value, after.get(value, 0)) > max(
-            old.unlisted, new.unlisted
-        )
+        is_sure = None not in shares or before.get(value, after.get(value, 0)) > unlisted
         if is_sure and (change >= NOTABLE_SHIFT or (is_complete and None in shares)):
-            sides = (
-                percent(share)
-                if share
-                else f"at most {percent(side.unlisted)}"
-                if side.unlisted > 1e-12
-                else "none"
-                for share, side in zip(shares, (old, new), strict=True)
-            )
-            found.append((change, f"{value} {' → '.join(sides)}"))
+            found.append((change, f"{value} {_share(shares[0], old)} → {_share(shares[1], new)}"))
     return [text for _, text in sorted(found, reverse=True)]
+
+
+def _share(listed: float | None, column: _Column) -> str:
+    if listed:
+        return percent(listed)
+    return f"at most {percent(column.unlisted)}" if column.unlisted > _NOTHING else "none"
 
 
 def _read(name: str, document: Mapping[str, Any]) -> Earlier:
@@ -223,7 +222,7 @@ def _databrew_column(entry: Mapping[str, Any], rows: int) -> _Column:
             below += bucket["count"]
     if size and "mostCommonValues" in entry:
         counts = {cell(common["value"]): common["count"] for common in entry["mostCommonValues"]}
-        column.list_values({value: n / size for value, n in counts.items()}, 1 - sum(counts.values()) / size)
+        column.list_values(counts, size)
     return column
 
 
@@ -248,5 +247,5 @@ def _dataplex_column(entry: Mapping[str, Any], rows: int) -> _Column:
         )
     if size and "topNValues" in info:
         counts = {cell(top.get("value", "")): int(top["count"]) for top in info["topNValues"]}
-        column.list_values({value: n / size for value, n in counts.items()}, 1 - sum(counts.values()) / size)
+        column.list_values(counts, size)
     return column

@@ -62,17 +62,11 @@ def open_target(
     with ExitStack() as stack:
         stage_engine = None
         if stage:
-            from ..stages.landing import names_table
             from ..stages.tables import open_stage
 
             tables = stack.enter_context(open_stage(stage, options, writable=exports))
             stage_engine = tables.engine
-            if (
-                len(names) == 1
-                and not Path(names[0]).exists()
-                and "/" not in names[0]
-                and names_table("db." + names[0].rpartition(".")[2])
-            ):
+            if len(names) == 1 and _names_table(names[0]):
                 rows = tables.open(names[0])
                 texts = tables.text_types.get(names[0], ())
                 yield Target(stage_engine, rows, names[0], None, stage_engine, texts)
@@ -83,6 +77,13 @@ def open_target(
         name = Path(names[0]).name if len(names) == 1 else f"{len(names)} files" if names else ""
         with duck.progress("Profiling"):
             yield Target(duck, data.relation, name, data, stage_engine, data.text_types)
+
+
+def _names_table(name: str) -> bool:
+    """A stage also knows a table without its database."""
+    from ..stages.landing import names_table
+
+    return not Path(name).exists() and "/" not in name and names_table("db." + name.rpartition(".")[2])
 
 
 def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Profile:
@@ -119,7 +120,7 @@ def job_statements(
     rows, is_local = target.rows, (dialect or target.engine.dialect) == "duckdb"
     if is_local and (table or target.engine.dialect != "duckdb"):
         raise SpecError(
-            "DuckDB's statements hold figures from the data, so they are written for local data only",
+            "DuckDB's statements depend on the data, so they are written for local data only",
             hint="Pass --dialect athena.",
         )
     if not is_local and (table or target.data):

@@ -15,6 +15,7 @@ from profile_support import (
 )
 
 from sqlgen import DataError
+from sqlgen.profiling.plans import counting
 from sqlgen.profiling.profiler import profile_relation
 from sqlgen.profiling.reports import render
 from sqlgen.sql.expression import sql
@@ -81,6 +82,25 @@ def test_statistics_equal_numpy_and_scipy(seed, rows, each_local_plan):
 
 def test_columns_with_few_and_with_many_values_together():
     check_random_table(99, 6000)
+
+
+def test_columns_that_are_measured_together_keep_their_own_statistics(monkeypatch):
+    monkeypatch.setattr(counting, "ENOUGH_VALUES", 3000)
+    random = np.random.default_rng(5)
+    table = {
+        f"{name}{copy}": column for copy in range(12) for name, column in random_table(random, 900).items()
+    }
+    config = overriding(VALUE_DISTRIBUTION={"binNumber": "7"}, Z_SCORE_DISTRIBUTION={"binNumber": "7"})
+    config["ColumnStatisticsConfigurations"][0]["Selectors"] = [{"Regex": ".*3"}]
+    only_sums = {"Selectors": [{"Regex": "few.*"}], "Statistics": {"IncludedStatistics": ["SUM"]}}
+    config["ColumnStatisticsConfigurations"].append(only_sums)
+    profile = profile_of(frame_of(table), config)
+    for name, (type_, values) in table.items():
+        if name[-1] in "39":
+            expected = expected_figures(values, type_, bins=7 if name[-1] == "3" else 20)
+            assert_figures(
+                profile.column(name).figures, {"sum": expected["sum"]} if "few" in name else expected
+            )
 
 
 def check_awkward_table(engine):
@@ -205,7 +225,7 @@ def test_a_second_run_gives_the_same_digits():
 
 
 def test_a_column_that_fails_stops_every_connection(duck):
-    rows = Relation.scan("range(5000) AS t(a)", {"a": BIGINT})
+    rows = Relation.scan("range(60000) AS t(a)", {"a": BIGINT})
     columns = {
         f"c{index}": sql("IF(x = n, fail('bad cell'), x)", x=rows["a"], n=index - 3) for index in range(8)
     }

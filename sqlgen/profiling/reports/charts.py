@@ -38,7 +38,7 @@ def chart(column: ColumnProfile, rows: int) -> Chart | None:
     )
     if common and distinct <= _SHOWN_VALUES:
         return _values("Values", sorted(common) if is_all_numbers else common)
-    if common and (not buckets or (column.kind == "string" and distinct < rows / 2)):
+    if common and (not buckets or (column.kind == "string" and (distinct < rows / 2 or len(buckets) == 1))):
         return _values("Most common values", common[:_SHOWN_VALUES])
     if not buckets:
         return None

@@ -18,7 +18,7 @@ def figure(value: Any, digits: int = 4) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int):
-        return str(value) if 1900 <= value <= 2100 else f"{value:,}"  # it may be a year
+        return str(value) if 1500 <= value <= 2200 else f"{value:,}"  # it may be a year
     if not isinstance(value, float):
         return str(value)
     if 10 <= abs(value) < 1e15:
