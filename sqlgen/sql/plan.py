@@ -1,4 +1,4 @@
-"""What a relation is made of. `relation` builds these, and `layout` turns them into SQL."""
+"""What a relation is made of. `relation` builds these, and `statement` turns them into SQL."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -57,8 +57,8 @@ class Total(Expr):
 
     __slots__ = ("filters",)
 
-    def __init__(self, value: Expr, filters: int) -> None:
-        super().__init__(value.type, (value,))
+    def __init__(self, value: Expr, filters: int, tie: Expr | None = None) -> None:
+        super().__init__(value.type, (value, tie) if tie else (value,))
         self.filters = filters
 
 

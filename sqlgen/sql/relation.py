@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from ..errors import SpecError
 from ..names import as_names, claim_name, find_column
 from .expression import Expr, Label, column, literal, render, sql
-from .layout import render_query
 from .plan import PerEngine, Position, Query, SortKey, Source, Total, Window, new_parts
 from .quoting import Dialect, TableName, quote_name
+from .statement import render_query
 from .types import BIGINT, BOOLEAN, UNKNOWN, Schema, Type, common_type
 
 if TYPE_CHECKING:
     from ..engines.base import Engine
 
-__all__ = ["Joined", "Relation", "SortKey"]
+__all__ = ["ALL_ROWS", "Joined", "Relation", "SortKey"]
 
 Columns = Mapping[str, Expr]
 JoinKind = Literal["INNER", "LEFT", "RIGHT", "FULL"]
 
-_ALL_ROWS = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
+ALL_ROWS = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
 
 class Joined(NamedTuple):
@@ -186,17 +186,16 @@ class Relation:
             x=number,
             h=wanted,
         )
-        picked = self.over(between, order_by=[SortKey(number)], frame=_ALL_ROWS)
+        picked = self.over(between, order_by=[SortKey(number)], frame=ALL_ROWS)
         exact = Total(sql("quantile(x, share)", x=number, share=float(share)), len(self.filters))
         return PerEngine(number.type, athena=picked, duckdb=exact)
 
-    def most_frequent(self, value: Expr) -> Expr:
-        """The commonest value that is not NULL; of several, the smallest."""
+    def most_frequent(self, value: Expr, tie: Expr | None = None) -> Expr:
+        """The commonest value that is not NULL; of several, the smallest by `tie` and then by itself."""
         count = self.over(sql("count(x)", x=value), partition_by=[value])
-        first = self.over(
-            sql("first_value(x)", x=value), order_by=[SortKey(count, descending=True), SortKey(value)]
-        )
-        return PerEngine(value.type, athena=first, duckdb=Total(value, len(self.filters)))
+        order = [SortKey(count, descending=True), *map(SortKey, filter(None, [tie, value]))]
+        first = self.over(sql("first_value(x)", x=value), order_by=order)
+        return PerEngine(value.type, athena=first, duckdb=Total(value, len(self.filters), tie))
 
     # Steps that make new rows
 

@@ -13,9 +13,9 @@ from sqlgen.recipes.context import Context
 from sqlgen.recipes.model import Recipe
 from sqlgen.sql.depth import with_filters_last
 from sqlgen.sql.expression import sql
-from sqlgen.sql.layout import render_query
 from sqlgen.sql.plan import Query
 from sqlgen.sql.relation import Relation
+from sqlgen.sql.statement import render_query
 
 ROWS = 200
 
