@@ -2,6 +2,8 @@
 
 import importlib.util
 import json
+import uuid
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
@@ -10,6 +12,9 @@ from pathlib import Path
 import pytest
 from sql_support import same
 
+from sqlgen import recipe
+from sqlgen.engines.duckdb import DuckDB
+from sqlgen.io.reader import read
 from sqlgen.recipes.compiler import compile_recipe
 from sqlgen.recipes.context import Context
 from sqlgen.recipes.model import Condition, Recipe, RecipeStep
@@ -86,6 +91,31 @@ def check(engine, case):
 def each(cases):
     """Decorates `def test_x(engine, case): check(engine, case)`."""
     return pytest.mark.parametrize("case", cases, ids=lambda case: case.step.operation)
+
+
+def check_athena_sql(trino, steps, source, inputs=None):
+    """The SQL for Athena, over tables that hold the files' text, gives the rows of a local run."""
+    paths = {None: source, **(inputs or {})}
+    tables = {name: f"memory.default.recipe_{uuid.uuid4().hex[:12]}" for name in paths}
+    with ExitStack() as cleanup, DuckDB() as duck:
+        for name, path in paths.items():
+            data = read(duck, path, infer_types=False)
+            stored = Relation.values(data.schema, duck.query(data.select_sql).rows)
+            trino.query(f"CREATE TABLE {tables[name]} AS {stored.sql('athena', ordered=False)}")
+            cleanup.callback(trino.query, f"DROP TABLE {tables[name]}")
+            if name is None:
+                order = [column for column, type_ in data.schema.items() if not type_.children]
+        settings = {"inputs": inputs or {}, "order_by": order, "seed": 1}
+        local = recipe.run(steps, source, **settings)
+        plain = {name: table.removeprefix("memory.") for name, table in tables.items()}
+        select = recipe.sql(steps, source, table=plain.pop(None), input_tables=plain, **settings)
+        remote = trino.query(select.replace('"default"."recipe_', 'memory."default"."recipe_'))
+    assert remote.names == local.column_names
+    expected = [list(row.values()) for row in local.to_pylist()]
+    if inputs:  # their tables have no order
+        assert same(sorted(map(list, remote.rows), key=repr), sorted(expected, key=repr))
+    else:
+        assert same(remote.rows, expected), f"{remote.rows} != {expected}"
 
 
 def all_cases():

@@ -36,6 +36,19 @@ def remainder(left: Expr, right: Expr) -> Expr:
     return sql("a % b", a=left, b=_not_zero(right))
 
 
+def absolute(value: Expr) -> Expr:
+    return sql("abs(x)", x=_negatable(value))
+
+
+def negative(value: Expr) -> Expr:
+    return sql("0 - x", x=_negatable(value))
+
+
+def _negatable(value: Expr) -> Expr:
+    """The smallest bigint has no opposite."""
+    return sql("nullif(x, least)", x=value, least=-(2**63)) if value.type == BIGINT else widened(value)
+
+
 def as_double(value: Expr) -> Expr:
     return convert(value, DOUBLE)
 
@@ -55,8 +68,11 @@ def _combine(left: Expr, symbol: str, right: Expr) -> Expr:
         digits = as_decimal(left.type).precision + as_decimal(right.type).precision
         if digits > _MOST_DIGITS and left.type.scale and right.type.scale:
             left, right = as_double(left), as_double(right)
-    template = f"a {symbol} b"
-    return sql(template if always_fits or left.type.is_float else f"try({template})", a=left, b=right)
+    if always_fits or left.type.is_float:
+        return sql(f"a {symbol} b", a=left, b=right)
+    if symbol == "*" and left.type == right.type == BIGINT:  # in DuckDB, each failure within TRY is slow
+        return sql("IF(abs(CAST(a AS double) * b) < 9.3e18, try(a * b))", a=left, b=right)
+    return sql(f"try(a {symbol} b)", a=left, b=right)
 
 
 def _operands(left: Expr, right: Expr) -> tuple[Expr, Expr]:

@@ -34,10 +34,6 @@ def find_categories(step: Step, rows: Relation, label: Expr, by: Sequence[Expr])
     return labels
 
 
-def only_in_matching_rows(step: Step, value: Expr) -> Expr:
-    return value if (test := step.condition()) is None else sql("IF(test, x)", test=test, x=value)
-
-
 def category_number(step: Step, label: Expr, labels: Sequence[str]) -> Expr:
     """The label's place among `labels`, from 1. A label that has no column fails the query."""
     return sql(

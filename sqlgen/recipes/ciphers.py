@@ -5,7 +5,7 @@ KIND carries the format's version. TYPE is what DECRYPT gives back, and is empty
 
 import os
 import re
-from base64 import b64decode, b64encode
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable
 from functools import cache
 
@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from ..errors import DataError
 
 _DETERMINISTIC, _RANDOM = "siv1", "gcm1"
-_BODY = r":([a-z0-9(),]*):((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?);"
+_BODY = r":([a-z0-9(),]*):([A-Za-z0-9+/]*={0,2});"
 _DETERMINISTIC_VALUE, RANDOM_VALUE = re.compile(_DETERMINISTIC + _BODY), re.compile(_RANDOM + _BODY)
 _AWS_ENCRYPTION_SDK = re.compile(r"(?:AgV4|AgR4|AYA)[A-Za-z0-9+/]{100,}=*")
 _NONCE_BYTES = 12
@@ -36,7 +36,7 @@ def deterministic_decrypter(key: bytes, on_wrong_key: Callable[[], None]) -> Tra
 
     def opened(value: re.Match[str]) -> str:
         try:
-            return cipher.decrypt(b64decode(value[2]), None).removeprefix(_PAD).decode()
+            return cipher.decrypt(a2b_base64(value[2]), None).removeprefix(_PAD).decode()
         except (InvalidTag, ValueError):
             on_wrong_key()
             return value[0]
@@ -62,15 +62,12 @@ def decrypter(unwrap: Callable[[bytes], bytes]) -> Transform:
         return AESGCM(_derive(unwrap(wrapped), _RANDOM, 32))
 
     def opened(value: re.Match[str]) -> str:
-        data = b64decode(value[2])
-        nonce_at = 2 + int.from_bytes(data[:2])
-        text_at = nonce_at + _NONCE_BYTES
         try:
-            return (
-                cipher(data[2:nonce_at])
-                .decrypt(data[nonce_at:text_at], data[text_at:], value[1].encode())
-                .decode()
-            )
+            data = a2b_base64(value[2])
+            nonce_at = 2 + int.from_bytes(data[:2])
+            text_at = nonce_at + _NONCE_BYTES
+            wrapped, nonce, sealed = data[2:nonce_at], data[nonce_at:text_at], data[text_at:]
+            return cipher(wrapped).decrypt(nonce, sealed, value[1].encode()).decode()
         except (InvalidTag, ValueError):
             raise DataError(
                 "a value cannot be decrypted: the key is wrong, or the value was changed"
@@ -93,4 +90,4 @@ def _derive(key: bytes, purpose: str, size: int) -> bytes:
 
 
 def _value(kind: str, type_name: str, data: bytes) -> str:
-    return f"{kind}:{type_name}:{b64encode(data).decode()};"
+    return f"{kind}:{type_name}:{b2a_base64(data, newline=False).decode()};"

@@ -25,6 +25,7 @@ _NEGATIONS = {
     "IS_NOT_BETWEEN": "IS_BETWEEN",
     **{f"NOT_{name}": name for name in _TEXT_TESTS},
 }
+_DATE = re.compile(r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d{4})(?:[T ]\d\d?:[\d:.]+Z?)?")
 _WITHOUT_VALUE = ("IS_MISSING", "IS_INVALID", "IS_VALID")
 CONDITIONS = ("IS", "IS_BETWEEN", *_TEXT_TESTS, *_NEGATIONS, *_COMPARISONS, *_WITHOUT_VALUE)
 
@@ -41,6 +42,11 @@ def check_condition(condition: Condition) -> str:
     if name.endswith("BETWEEN"):
         _range(condition.value or "")
     return name
+
+
+def reads_text(condition: Condition) -> bool:
+    """Whether it depends on how a cell is spelled."""
+    return check_condition(condition).removeprefix("NOT_") in _TEXT_TESTS
 
 
 def condition_test(step: Step, condition: Condition) -> Expr:
@@ -104,9 +110,11 @@ def _range(value: str) -> tuple[str, str]:
 
 
 def _compare(step: Step, cell: Expr, symbol: str, value: str) -> Expr:
-    """Text is compared as a number with a number, so that 900 is less than 1800."""
+    """Text is compared as a number with a number, so that 900 is less than 1800, and as a date with a date."""
     if cell.type == VARCHAR and _is_number(value):
         cell = as_number(cell)
+    elif cell.type == VARCHAR and _DATE.fullmatch(value):
+        cell = step.convert(cell, TIMESTAMP)
     bound = comparable(step, cell, value)
     if not isinstance(bound, Literal):
         problem = f"step {step.number}: the condition's value {value!r} is not a {cell.type}"

@@ -38,6 +38,4 @@ def rewritten(step: Step, column: str, template: str, /, **arguments: Any) -> Ex
 
 
 def rewrite_all(step: Step, template: str, /, **arguments: Any) -> Relation:
-    return step.replace_all(
-        {name: rewritten(step, name, template, **arguments) for name in step["sourceColumns"]}
-    )
+    return step.replace_all({name: rewritten(step, name, template, **arguments) for name in step.sources()})

@@ -39,9 +39,13 @@ def read_dates(step: "Step", text: Expr, target: Type) -> Expr:
 @lru_cache(maxsize=256)  # steps that read one column then share the work
 def _read_or_fail(text: Expr, order: str, target: Type) -> Expr:
     """Rows that come later may not fit the order that was found."""
-    doubt = _either_way(text) if order == "any" else _proves(text, "mdy" if order == "dmy" else "dmy")
+    if order == "any":
+        template, doubt = "IF(doubt, fail(message || x), moment)", _either_way(text)
+    else:  # a date in the other order has not converted
+        template = "coalesce(moment, IF(doubt, fail(message || x)))"
+        doubt = _proves(text, "mdy" if order == "dmy" else "dmy")
     return sql(
-        "IF(doubt, fail(message || x), moment)",
+        template,
         doubt=doubt,
         message=f"The day and the month could be either way round. {_ADVICE} The date is ",
         x=text,

@@ -21,6 +21,7 @@ class Operation:
     parameters: Mapping[str, Parameter]
     build: Build
     athena_lacks: str | None  # why it runs in DuckDB only
+    reads_text: bool  # its result depends on how its source is spelled
 
 
 OPERATIONS: dict[str, Operation] = {}
@@ -32,10 +33,13 @@ class Category:
 
     name: str
     athena_lacks: str | None = None  # why the operations so defined run in DuckDB only
+    reads_text: bool = False
 
     def __call__(self, name: str, does: str, /, **parameters: Parameter) -> Callable[[Build], Build]:
         def define(build: Build) -> Build:
-            OPERATIONS[name] = Operation(name, self.name, does, parameters, build, self.athena_lacks)
+            OPERATIONS[name] = Operation(
+                name, self.name, does, parameters, build, self.athena_lacks, self.reads_text
+            )
             return build
 
         return define

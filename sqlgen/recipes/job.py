@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..engines.duckdb import DuckDB
 from ..errors import located
+from ..io.casts import apply_types
 from ..io.dataset import Dataset
 from ..io.options import ReadOptions
 from ..io.reader import Source, read
@@ -15,6 +16,7 @@ from ..sql.quoting import Dialect
 from ..sql.relation import Relation
 from .compiler import compile_recipe
 from .context import Context, missing_input
+from .input_types import types_for
 from .model import Recipe
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ class Job:
     options: ReadOptions
     seed: int | None = None
     stage: "StageTables | None" = None
+    is_typed: bool = False  # every inferred type applies, since the SQL is for tables that have them
     datasets: dict[str | None, Dataset] = field(default_factory=dict)
     _opened: dict[str | None, Relation] = field(default_factory=dict)
 
@@ -52,12 +55,21 @@ class Job:
 
     def rows(self, name: str | None = None) -> Relation:
         if name not in self._opened:
-            if self.stage:
-                self._opened[name] = self.stage.open(str(self.sources[name]))
-            else:
-                self.datasets[name] = self.read(name, infer_types=True)
-                self._opened[name] = self.datasets[name].relation
+            self._opened[name] = self._open(name)
         return self._opened[name]
+
+    def _open(self, name: str | None) -> Relation:
+        source = str(self.sources[name]) if self.stage else ""
+        if self.stage:
+            rows, inferred = self.stage.open(source), self.stage.text_types.get(source, {})
+        else:
+            self.datasets[name] = self.read(name, infer_types=True)
+            rows, inferred = self.datasets[name].relation, self.datasets[name].text_types
+        if self.is_typed or (wanted := types_for(self.recipe, inferred)) == inferred:
+            return rows
+        if self.stage:
+            return apply_types(self.stage.open(source, infer_types=False), wanted)
+        return apply_types(self.read(name, infer_types=False).relation, wanted)
 
     def read(self, name: str | None, *, infer_types: bool) -> Dataset:
         options = self.options

@@ -10,7 +10,7 @@ from ..engines.base import Engine
 from ..errors import DataError
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import Relation
-from .categories import COMPILE_AGAIN, only_in_matching_rows
+from .categories import COMPILE_AGAIN
 from .step import Step
 
 MOST_PARTS = 1000
@@ -32,7 +32,7 @@ _PARTS = """CASE WHEN members IS NOT NULL
 def parsed_json(step: Step, name: str, levels: int) -> Expr:
     """Objects below `levels` stay text. A column without any object or array is returned as it is."""
     cell = step.rows[name]
-    text = only_in_matching_rows(step, cell)
+    text = step.where_matching(cell)
     shape = step.discover("JSON shape", lambda engine: _find_shape(engine, step.rows, text, levels))
     if shape == "varchar":
         return cell

@@ -96,3 +96,8 @@ FLAG = Parameter(
 )
 # The console writes it, and it has no effect.
 LEFTOVER = Parameter("ignored", lambda _text, _: None, required=False)
+
+# Parameters that go together, for `Step.sources`, `Step.operand` and `texts.two_operands`.
+SOURCE_OR_SOURCES = {"sourceColumn": COLUMN.optional(), "sourceColumns": COLUMNS.optional()}
+OPERAND = {"sourceColumn": COLUMN.optional(), "value": TEXT.optional()}
+TWO_OPERANDS = {f"{name}{side}": kind for side in (1, 2) for name, kind in OPERAND.items()}

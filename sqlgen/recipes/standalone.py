@@ -13,6 +13,7 @@ from ..sql.python_functions import needs_python
 from ..sql.quoting import Dialect, TableName, quote_name
 from ..sql.relation import Relation
 from .compiler import compile_recipe
+from .input_types import types_for
 from .job import Job, as_on
 
 log = logging.getLogger("sqlgen")
@@ -36,6 +37,7 @@ def standalone_sql(job: Job, dialect: Dialect, tables: Tables) -> str:
         )
     if job.stage and (tables.main or tables.others):
         raise SpecError("with --stage, the inputs are the tables", hint="Leave out --table and --with-table.")
+    job.is_typed = tables.typed
     context = job.context(dialect)
     result = job.compile(tables.order_by, context)
     if not job.stage:
@@ -66,7 +68,7 @@ def _table(job: Job, name: str | None, dialect: Dialect, tables: Tables) -> Rela
             )
         table_sql = TableName.parse(table).sql if "." in table else quote_name(table)
         rows = as_on(dialect, Relation.scan(table_sql, stored.schema, ["row_number() OVER ()"]))
-    return rows if tables.typed else apply_types(rows, data.text_types)
+    return rows if tables.typed else apply_types(rows, types_for(job.recipe, data.text_types))
 
 
 def _default_name(name: str, beside: str | None, *, is_file: bool) -> str:

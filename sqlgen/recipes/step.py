@@ -31,22 +31,33 @@ class Step:
     def column(self, parameter: str = "sourceColumn") -> Expr:
         return self.rows[self[parameter]]
 
-    def operand(self, column: str = "sourceColumn", value: str = "value") -> Expr:
-        """The column that one parameter names, or else the constant in another."""
-        if self[column] is not None:
-            return self.column(column)
-        if self[value] is None:
-            raise SpecError(f"it needs {column} or {value}")
-        return literal(self[value])
+    def sources(self) -> list[str]:
+        """The names in `sourceColumn` and `sourceColumns`."""
+        names = (self.parameters.get("sourceColumn"), *(self.parameters.get("sourceColumns") or ()))
+        if not (given := [name for name in names if name is not None]):
+            raise SpecError("it needs sourceColumn or sourceColumns")
+        return given
+
+    def operand(self) -> Expr:
+        """`sourceColumn`, or else the constant in `value`."""
+        if self["sourceColumn"] is not None:
+            return self.column()
+        if self["value"] is None:
+            raise SpecError("it needs sourceColumn or value")
+        return literal(self["value"])
 
     def condition(self) -> Expr | None:
         """True for the rows that the step applies to. A step that never asks cannot carry conditions."""
         self.used_conditions = True
         return self.matching
 
-    def replace(self, value: Expr, name: str | None = None) -> Relation:
+    def where_matching(self, value: Expr) -> Expr:
+        """NULL in the rows outside the conditions."""
+        return value if (test := self.condition()) is None else sql("IF(test, x)", test=test, x=value)
+
+    def replace(self, value: Expr) -> Relation:
         """Change `sourceColumn` in place."""
-        return self.replace_all({name or self["sourceColumn"]: value})
+        return self.replace_all({self["sourceColumn"]: value})
 
     def replace_all(self, values: Mapping[str, Expr]) -> Relation:
         """Rows outside the conditions keep their cells, in a type that holds both."""
@@ -68,9 +79,10 @@ class Step:
     def add_all(self, values: Mapping[str, Expr], *, after: str | None) -> Relation:
         """Rows outside the conditions get NULL. A column of the same name is replaced where it stands."""
         existing = {name.lower(): name for name in self.rows.columns}
-        if (test := self.condition()) is not None:
-            values = {name: sql("IF(test, new)", test=test, new=value) for name, value in values.items()}
-        return self.rows.with_columns({existing.get(n.lower(), n): v for n, v in values.items()}, after=after)
+        added = {
+            existing.get(name.lower(), name): self.where_matching(value) for name, value in values.items()
+        }
+        return self.rows.with_columns(added, after=after)
 
     def remove_rows(self, unwanted: Expr) -> Relation:
         """Drop the rows for which `unwanted` and the conditions are true; NULL keeps a row."""

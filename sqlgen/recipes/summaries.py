@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import SpecError
 from ..sql.expression import Expr, sql
-from ..sql.relation import Relation, SortKey
+from ..sql.relation import ALL_ROWS, Relation, SortKey
 from ..sql.types import DOUBLE, VARCHAR
 from ..sql.windows import group_median
 from .parameters import Parameter, one_of
@@ -65,18 +65,25 @@ def column_statistic(rows: Relation, name: str, value: Expr, ties: str = "MIN") 
     if name in ("MODE", "MOST_FREQUENT"):
         return _column_mode(rows, finite(single(value)), ties)
     if name == "MEDIAN":
-        return rows.quantile(finite(doubles(value)), 0.5)
+        return _in_type_of(value, rows.quantile(finite(doubles(value)), 0.5))
     number = finite({"AVERAGE": doubles, "SUM": _addends, "MAX": numbers}[name](value))
     return rows.total(sql({"AVERAGE": "avg(x)", "SUM": "sum(x)", "MAX": "max(x)"}[name], x=number))
 
 
+def _in_type_of(cell: Expr, median: Expr) -> Expr:
+    """Whatever lies between the two middle numbers is a median, so rounding one spares the column its type."""
+    if not cell.type.is_number:
+        return median
+    return convert(sql("round(x)", x=median) if cell.type.is_integer else median, cell.type)
+
+
 def _column_mode(rows: Relation, value: Expr, ties: str) -> Expr:
-    if ties == "MIN" and value.type != VARCHAR:
-        return rows.most_frequent(value)
+    if ties == "MIN":
+        return rows.most_frequent(value, number_from_text(value, DOUBLE) if value.type == VARCHAR else None)
     count = rows.over(sql("count(x)", x=value), partition_by=[value])
     modes = sql("IF(n = top, x)", n=count, top=rows.total(sql("max(n)", n=count)), x=value)
-    if ties in ("MIN", "MAX"):
-        return extreme(ties.lower(), modes, rows.total)
+    if ties == "MAX":
+        return extreme("max", modes, rows.total)
     low, high = (rows.total(sql(f"{way}(x)", x=modes)) for way in ("min", "max"))
     only = sql("IF(low = high, low)", low=low, high=high)
     if ties == "NONE":
@@ -175,12 +182,11 @@ class Groups:
         """Without NULLs; in the order of rows, or sorted where they have none."""
         place = self.rows.row_number() if self.rows.order else as_key(value)
         if self.keeps_rows:
-            whole = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
             items = self.rows.over(
                 sql("array_agg(x)", x=value),
                 partition_by=list(map(as_key, self.keys)),
                 order_by=[SortKey(place)],
-                frame=whole,
+                frame=ALL_ROWS,
             )
             return sql("filter(items, item -> item IS NOT NULL)", items=items)
         items = sql("array_agg(x ORDER BY place) FILTER (WHERE x IS NOT NULL)", x=value, place=place)

@@ -10,6 +10,7 @@ from base64 import b64decode, b64encode
 from pathlib import Path
 
 import pytest
+from recipe_support import check_athena_sql
 
 from sqlgen import recipe
 
@@ -102,7 +103,7 @@ MADE = {
         },
     ),
     "goodreads-cleaning-a.json": (REVIEWS, {"review_id": ["r1"], "date_added": ["2014-07-27"]}),
-    "goodreads-cleaning-b.json": (REVIEWS, {"review_year": ["2014", "2015"], "n_votes": ["1.0", "2.0"]}),
+    "goodreads-cleaning-b.json": (REVIEWS, {"review_year": ["2014", "2015"], "n_votes": ["1", "2"]}),
     "goodreads-features-a.json": (
         REVIEWS,
         {
@@ -112,7 +113,7 @@ MADE = {
     ),
     "goodreads-fill-missing.json": (
         REVIEWS,
-        {"rt_norm": ["Unknown", "fine", "short"], "publication_year": ["2001.0", "2002.0", "2003.0"]},
+        {"rt_norm": ["Unknown", "fine", "short"], "publication_year": ["2001", "2002", "2003"]},
     ),
     "goodreads-word-count.json": (REVIEWS, {"review_char_count": ["38", "", "9"]}),
     "green-taxi-join.yaml": (
@@ -195,20 +196,30 @@ def folder(shared):
     return shared / "databrew/recipes"
 
 
+def files_for(folder, name, text=None):
+    """The recipe's input and its second inputs. Ours are written to the current folder."""
+    source = folder / f"{name.partition('.')[0]}.input.csv"
+    if text is None and name in MADE:
+        given = MADE[name][0]
+        text = given if isinstance(given, str) else given(recipe.load(folder / name).steps)
+    if text is not None:
+        source = Path("input.jsonl" if text.startswith("{") else "input.csv")
+        source.write_text(text, "utf-8")
+    others = SECOND_INPUTS.get(name, {})
+    for other, rows in others.items():
+        Path(f"{other}.csv").write_text(rows, "utf-8")
+    return source, {other: f"{other}.csv" for other in others}
+
+
 @pytest.fixture
 def run(cli, folder, monkeypatch):
     monkeypatch.setenv("SQLGEN_SECRET", b64encode(b"a sample key, which guards nothing").decode())
 
     def run(name, text=None):
-        source = folder / f"{name.partition('.')[0]}.input.csv"
-        if text is not None:
-            source = Path("input.jsonl" if text.startswith("{") else "input.csv")
-            source.write_text(text, "utf-8")
-        others = []
-        for other, rows in SECOND_INPUTS.get(name, {}).items():
-            Path(f"{other}.csv").write_text(rows, "utf-8")
-            others += ["--with", f"{other}={other}.csv"]
-        ran = cli("recipe", "run", folder / name, source, *others)
+        source, others = files_for(folder, name, text)
+        ran = cli(
+            "recipe", "run", folder / name, source, *(f"--with={n}={path}" for n, path in others.items())
+        )
         assert ran.code == 0, ran.err
         return columns_of(ran.out)
 
@@ -229,10 +240,19 @@ def test_no_recipe_is_left_out(folder):
 
 
 @pytest.mark.parametrize("name", MADE)
-def test_on_our_input(run, folder, name):
-    given, expected = MADE[name]
-    result = run(name, given if isinstance(given, str) else given(recipe.load(folder / name).steps))
+def test_on_our_input(run, name):
+    result, expected = run(name), MADE[name][1]
     assert {column: result[column] for column in expected} == expected
+
+
+@pytest.mark.parametrize("name", sorted({*MADE, *PUBLISHED, *OTHERS} - {"pii-hash.json"}))
+def test_athenas_sql_gives_the_same_rows(trino, folder, name, tmp_path, monkeypatch):
+    """Without the steps that need a key, which is all that three of the recipes have."""
+    monkeypatch.chdir(tmp_path)
+    steps = [
+        step.to_plain() for step in recipe.load(folder / name).steps if "secretId" not in step.parameters
+    ]
+    check_athena_sql(trino, steps, *files_for(folder, name))
 
 
 @pytest.mark.parametrize(("name", "kind"), PUBLISHED.items())

@@ -11,9 +11,10 @@ from ...sql.expression import Expr, literal, sql
 from ...sql.relation import Relation
 from ...sql.types import TIMESTAMP, VARCHAR
 from ..definition import Category
-from ..parameters import COLUMN, FLAG, NAME, TEXT, Parameter, one_of, read_list
+from ..parameters import COLUMN, FLAG, NAME, Parameter, one_of, read_list
 from ..step import Step
 from ..values import as_text, is_missing
+from .flags import FLAG_PARAMETERS, add_flag
 
 log = logging.getLogger("sqlgen")
 operation = Category("data_quality")
@@ -74,14 +75,10 @@ def extract_details(step: Step) -> Relation:
     "letter case. It is not for a missing or invalid value.",
     **_DETAIL,
     filterValues=_VALUES,
-    trueString=TEXT.optional("True"),
-    falseString=TEXT.optional("False"),
-    targetColumn=NAME,
+    **FLAG_PARAMETERS,
 )
 def flag(step: Step) -> Relation:
-    return step.add(
-        sql("IF(test, yes, no)", test=_is_listed(step), yes=step["trueString"], no=step["falseString"])
-    )
+    return add_flag(step, _is_listed(step))
 
 
 @operation(

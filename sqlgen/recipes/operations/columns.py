@@ -6,8 +6,9 @@ from ...errors import SpecError
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ...sql.types import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Type
+from ..date_formats import from_epoch
 from ..definition import Category
-from ..parameters import COLUMN, COLUMNS, DATA_TYPE, LEFTOVER, NAME, one_of, whole_number
+from ..parameters import COLUMN, DATA_TYPE, LEFTOVER, NAME, SOURCE_OR_SOURCES, one_of, whole_number
 from ..step import Step
 from ..values import convert
 
@@ -33,9 +34,8 @@ def change_data_type(step: Step) -> Relation:
 def _retype(step: Step, target: Type) -> Relation:
     cell = step.column()
     if cell.type.is_number and target == TIMESTAMP:
-        within_years = "IF(x BETWEEN -62135596800 AND 253402300799, from_unixtime(x))"
-        spelled = sql("parse_timestamp(x)", x=cell)
-        return step.replace(sql(f"coalesce(moment, {within_years})", moment=spelled, x=convert(cell, DOUBLE)))
+        seconds = from_epoch(convert(cell, DOUBLE))
+        return step.replace(sql("coalesce(parse_timestamp(x), seconds)", x=cell, seconds=seconds))
     return step.replace(step.convert(cell, target))
 
 
@@ -62,12 +62,9 @@ _older_cast(
 )
 
 
-@operation("DELETE", "Drops columns.", sourceColumn=COLUMN.optional(), sourceColumns=COLUMNS.optional())
+@operation("DELETE", "Drops columns.", **SOURCE_OR_SOURCES)
 def delete(step: Step) -> Relation:
-    names = [name for name in (step["sourceColumn"], *(step["sourceColumns"] or ())) if name is not None]
-    if not names:
-        raise SpecError("it needs sourceColumns or sourceColumn")
-    return step.rows.drop(names)
+    return step.rows.drop(step.sources())
 
 
 @operation("DUPLICATE", "Copies a column, right after itself.", sourceColumn=COLUMN, targetColumn=NAME)
@@ -98,24 +95,15 @@ def _move(step: Step, place: Callable[[list[str]], int]) -> Relation:
     return step.rows.select({name: step.rows.columns[name] for name in names})
 
 
-@operation(
-    "MOVE_AFTER",
-    "Puts a column right after another.",
-    sourceColumn=COLUMN,
-    targetColumn=COLUMN,
-    targetIndex=LEFTOVER,
-)
+_BESIDE = {"sourceColumn": COLUMN, "targetColumn": COLUMN, "targetIndex": LEFTOVER}
+
+
+@operation("MOVE_AFTER", "Puts a column right after another.", **_BESIDE)
 def move_after(step: Step) -> Relation:
     return _move(step, lambda others: others.index(step["targetColumn"]) + 1)
 
 
-@operation(
-    "MOVE_BEFORE",
-    "Puts a column right before another.",
-    sourceColumn=COLUMN,
-    targetColumn=COLUMN,
-    targetIndex=LEFTOVER,
-)
+@operation("MOVE_BEFORE", "Puts a column right before another.", **_BESIDE)
 def move_before(step: Step) -> Relation:
     return _move(step, lambda others: others.index(step["targetColumn"]))
 

@@ -6,7 +6,7 @@ from ...sql.relation import Relation
 from ...sql.types import DOUBLE, TIMESTAMP
 from ..date_formats import DATE_FORMAT, DEFAULT_FORMAT, format_date, from_epoch, split_format
 from ..definition import Category
-from ..parameters import COLUMN, INTEGER, LEFTOVER, NAME, TEXT, Parameter, one_of
+from ..parameters import COLUMN, INTEGER, LEFTOVER, NAME, OPERAND, TWO_OPERANDS, Parameter, one_of
 from ..step import Step
 from ..texts import two_operands
 from ..time_zones import ZONE, from_utc, to_utc
@@ -28,7 +28,7 @@ _IN_A_YEAR = {
 }
 _PLURALS = one_of(*_IN_A_YEAR)
 _UNITS = Parameter(_PLURALS.kind, lambda text, rows: _PLURALS.read(text.rstrip("sS") + "S", rows))
-_FORMAT = DATE_FORMAT.optional()
+_WRITING = {**OPERAND, "dateTimeFormat": DATE_FORMAT.optional(), "targetColumn": NAME, "units": LEFTOVER}
 _AS_TEXT = f"as text in `dateTimeFormat` (by default `{DEFAULT_FORMAT}`)"
 
 
@@ -49,11 +49,7 @@ def reformat(step: Step) -> Relation:
 @operation(
     "DATE_FORMAT",
     f"Adds the date {_AS_TEXT}. Null for text that is not a date.",
-    sourceColumn=COLUMN.optional(),
-    value=TEXT.optional(),
-    dateTimeFormat=_FORMAT,
-    targetColumn=NAME,
-    units=LEFTOVER,
+    **_WRITING,
 )
 def date_format(step: Step) -> Relation:
     return _add_text(step, step.convert(step.operand(), TIMESTAMP))
@@ -63,11 +59,7 @@ def date_format(step: Step) -> Relation:
     "UNIX_TIME_FORMAT",
     f"Adds the time in UTC that lies this many seconds after 1970-01-01, {_AS_TEXT}. "
     "Null outside the years 1 to 9999.",
-    sourceColumn=COLUMN.optional(),
-    value=TEXT.optional(),
-    dateTimeFormat=_FORMAT,
-    targetColumn=NAME,
-    units=LEFTOVER,
+    **_WRITING,
 )
 def unix_time_format(step: Step) -> Relation:
     return _add_text(step, from_epoch(convert(step.operand(), DOUBLE)))
@@ -77,12 +69,8 @@ def unix_time_format(step: Step) -> Relation:
     "DATE_ADD",
     f"Adds the date moved by a number of units, {_AS_TEXT}. A month after 31 January is the last day of "
     "February. Microseconds are cut to whole milliseconds. Null outside the years 1 to 9999.",
-    sourceColumn=COLUMN.optional(),
-    value=TEXT.optional(),
-    units=_UNITS,
+    **_WRITING | {"units": _UNITS},
     dateAddValue=INTEGER,
-    dateTimeFormat=_FORMAT,
-    targetColumn=NAME,
 )
 def date_add(step: Step) -> Relation:
     units, amount = step["units"], step["dateAddValue"]
@@ -98,10 +86,7 @@ def date_add(step: Step) -> Relation:
     "DATE_DIFF",
     "Adds the whole units from the first date to the second, as Spark's timestampdiff counts them: "
     "negative if the second is earlier, and with part units dropped.",
-    sourceColumn1=COLUMN.optional(),
-    value1=TEXT.optional(),
-    sourceColumn2=COLUMN.optional(),
-    value2=TEXT.optional(),
+    **TWO_OPERANDS,
     units=_UNITS,
     targetColumn=NAME,
     dateTimeFormat=LEFTOVER,
@@ -118,13 +103,9 @@ def date_diff(step: Step) -> Relation:
     f"Adds what the clocks of `toTimeZone` show at this time in `fromTimeZone`, {_AS_TEXT}. Both zones are "
     "UTC by default. A time that is skipped or shown twice takes the offset from before the clocks change. "
     "Text that shows its own offset is read as UTC first, so leave `fromTimeZone` out for it.",
-    sourceColumn=COLUMN.optional(),
-    value=TEXT.optional(),
+    **_WRITING,
     fromTimeZone=ZONE,
     toTimeZone=ZONE,
-    dateTimeFormat=_FORMAT,
-    targetColumn=NAME,
-    units=LEFTOVER,
 )
 def convert_timezone(step: Step) -> Relation:
     moment = to_utc(step.convert(step.operand(), TIMESTAMP), step["fromTimeZone"])

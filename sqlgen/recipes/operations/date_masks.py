@@ -4,7 +4,6 @@ import re
 
 from ...errors import SpecError
 from ...sql.expression import Expr, literal, sql
-from ...sql.regex import escape_replacement
 from ...sql.relation import Relation
 from ...sql.types import DATE, VARCHAR
 from ..covering import list_of
@@ -16,12 +15,10 @@ from ..values import as_text
 
 operation = Category("pii")
 
-_TIME_FIELDS = ("HOUR", "MINUTE", "SECOND", "MILLISECOND")
-_GAP, _YEAR, _NAME = (
-    "[-/., ]+",
-    r"(?:\d{4}|\d\d)",
-    "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*",
-)
+_WIDTHS = {"YEAR": 4, "MONTH": 2, "DAY": 2, "HOUR": 2, "MINUTE": 2, "SECOND": 2, "MILLISECOND": 3}
+_GAP = "[-/., ]+"
+_YEAR = r"(?:\d{4}|\d\d)"
+_NAME = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*"
 _DAY = r"\d\d?(?i:st|nd|rd|th)?"
 _ZONE = r"(?: ?(?i:z|utc|gmt))?(?: ?[+-]\d\d:?(?:\d\d)?)?"
 _CLOCK = rf"(?:[Tt ,]+\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?i:[ap]m))?{_ZONE})?"
@@ -47,7 +44,7 @@ def _read_locale(text: str, _: Relation) -> str:
     "whole.",
     sourceColumns=COLUMNS,
     maskSymbol=TEXT,
-    redact=list_of("YEAR", "MONTH", "DAY", *_TIME_FIELDS),
+    redact=list_of(*_WIDTHS),
     locale=Parameter("en", _read_locale).optional("en"),
 )
 def mask_date(step: Step) -> Relation:
@@ -57,54 +54,66 @@ def mask_date(step: Step) -> Relation:
 
 
 def _masked(step: Step, cell: Expr) -> Expr:
-    text, symbol = as_text(cell), escape_replacement(step["maskSymbol"])
-    year, month, day = (field in step["redact"] for field in ("YEAR", "MONTH", "DAY"))
-    time = [field in step["redact"] for field in _TIME_FIELDS]
-
-    def hiding(*fields: bool) -> Expr:
-        return literal("".join("1" if is_hidden else "0" for is_hidden in (*fields, *time)))
-
-    def spelled(shape: str) -> Expr:
-        return sql("regexp_like(x, shape)", x=text, shape=rf"\A\s*(?:{shape}){_CLOCK}\s*\z")
-
-    in_numbers = hiding(month, day, year)
-    if month != day and cell.type == VARCHAR:
-        in_numbers = sql(
-            "IF(test, a, b)", test=_is_month_first(step, cell), a=in_numbers, b=hiding(day, month, year)
-        )
-    plan = sql(
-        "CASE WHEN a THEN ymd WHEN b THEN mdy WHEN c THEN dmy WHEN d THEN in_numbers END",
-        a=spelled(_YEAR_FIRST),
-        b=spelled(_NAME_FIRST),
-        c=spelled(_NAME_SECOND),
-        d=spelled(_NUMBERS),
-        ymd=hiding(year, month, day),
-        mdy=hiding(month, day, year),
-        dmy=hiding(day, month, year),
-        in_numbers=in_numbers,
-    )
-    # The length of a month's name, or the ending of 22nd, would give it away.
-    cover = (
-        r"regexp_replace(regexp_replace(regexp_replace(element_at(f, i), '\A\D+', '000'), '\D'), '.', symbol)"
-    )
-    fields = f"transform(sequence(1, 9), i -> IF(substr(plan, i, 1) = '1', {cover}, element_at(f, i)))"
-    fields = f"element_at(transform(ARRAY[regexp_extract_all(x, field)], f -> {fields}), 1)"
-    compact = [(year, 4), (month, 2), (day, 2)]
+    text = as_text(cell)
+    if cell.type.is_temporal:
+        return _at_fixed_places(step, text, gap=1)
     return sql(
-        "CASE WHEN NOT is_date THEN whole"
-        r" WHEN regexp_like(x, '\A\d{8}\z') THEN concat(compact)"
-        f" WHEN plan IS NOT NULL THEN _interleave(regexp_split(x, field), {fields})"
-        " ELSE whole END",
-        is_date=literal(True) if cell.type.is_temporal else sql("_usual_date(x, 'any') IS NOT NULL", x=text),
-        whole=sql("regexp_replace(x, '(?s).', symbol)", x=text, symbol=symbol),
-        compact=[
-            step["maskSymbol"] * width if is_hidden else sql("substr(x, a, n)", x=text, a=start, n=width)
-            for start, (is_hidden, width) in zip((1, 5, 7), compact, strict=True)
-        ],
+        "CASE WHEN _usual_date(x, 'any') IS NULL THEN whole"
+        r" WHEN regexp_like(x, '\A\d{8}\z') THEN compact ELSE coalesce(by_fields, whole) END",
         x=text,
-        plan=plan,
+        whole=sql("_repeated(symbol, length(x))", x=text, symbol=step["maskSymbol"]),
+        compact=_at_fixed_places(step, text, gap=0),
+        by_fields=_by_fields(step, text, _hidden_fields(step, cell, text)),
+    )
+
+
+def _at_fixed_places(step: Step, text: Expr, gap: int) -> Expr:
+    """For a date with the year first and each field at its full width, `gap` characters apart."""
+    pieces, shown_from, start = [], 1, 1
+    for field, width in _WIDTHS.items():
+        if field in step["redact"]:
+            pieces.append(f"substr(x, {shown_from}, {start - shown_from})")
+            pieces.append(f"_repeated(symbol, length(substr(x, {start}, {width})))")
+            shown_from = start + width
+        start += width + gap
+    return sql(" || ".join([*pieces, f"substr(x, {shown_from})"]), x=text, symbol=step["maskSymbol"])
+
+
+def _hidden_fields(step: Step, cell: Expr, text: Expr) -> Expr:
+    """A 1 or a 0 for each field, in the order in which the text has them. NULL for an unknown spelling."""
+    year, month, day, *time = (str(int(field in step["redact"])) for field in _WIDTHS)
+    ymd, mdy, dmy = (
+        literal("".join((*fields, *time)))
+        for fields in ((year, month, day), (month, day, year), (day, month, year))
+    )
+    in_numbers = mdy
+    if month != day and cell.type == VARCHAR:
+        in_numbers = sql("IF(test, mdy, dmy)", test=_is_month_first(step, cell), mdy=mdy, dmy=dmy)
+    shapes = {_YEAR_FIRST: ymd, _NUMBERS: in_numbers, _NAME_FIRST: mdy, _NAME_SECOND: dmy}
+    choices = [
+        sql(
+            "IF(regexp_like(x, shape), hidden)",
+            x=text,
+            shape=rf"\A\s*(?:{shape}){_CLOCK}\s*\z",
+            hidden=hidden,
+        )
+        for shape, hidden in shapes.items()
+    ]
+    return sql("coalesce(choices)", choices=choices)
+
+
+def _by_fields(step: Step, text: Expr, hidden: Expr) -> Expr:
+    # The length of a month's name, or the ending of 22nd, would give it away.
+    width = "IF(f[n] < 'A', length(f[n]) - IF(substr(f[n], length(f[n])) < 'A', 0, 2), 3)"
+    field = f"IF(substr(hidden, n, 1) = '1', _repeated(symbol, {width}), f[n])"
+    fields = f"transform(sequence(1, cardinality(f)), n -> {field})"
+    fields = f"transform(ARRAY[regexp_extract_all(x, field)], f -> {fields})"
+    return sql(
+        f"IF(hidden IS NOT NULL, _interleave(regexp_split(x, field), {fields}[1]))",
+        x=text,
+        hidden=hidden,
         field=_FIELD,
-        symbol=symbol,
+        symbol=step["maskSymbol"],
     )
 
 

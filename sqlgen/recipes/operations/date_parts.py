@@ -10,7 +10,7 @@ from ...sql.relation import Relation
 from ...sql.types import INTEGER, TIMESTAMP, VARCHAR
 from ..date_formats import DATE_FORMAT, DEFAULT_FORMAT, WrittenDate, format_date, split_format
 from ..definition import Category
-from ..parameters import COLUMN, LEFTOVER, NAME, TEXT, Parameter, whole_number
+from ..parameters import LEFTOVER, NAME, OPERAND, Parameter, whole_number
 from ..step import Step
 from ..values import convert
 
@@ -23,8 +23,7 @@ def _part(name: str, what: str, template: str, note: str = "") -> None:
     @operation(
         name,
         f"Adds {what}. Null for text that is not a date. {note}".strip(),
-        sourceColumn=COLUMN.optional(),
-        value=TEXT.optional(),
+        **OPERAND,
         targetColumn=NAME,
         dateTimeFormat=LEFTOVER,
         units=LEFTOVER,

@@ -7,7 +7,7 @@ from ...names import claim_name
 from ...sql.expression import Expr, literal, sql
 from ...sql.relation import Relation
 from ...sql.types import DOUBLE, VARCHAR
-from ..categories import MOST_CATEGORIES, category_number, find_categories, only_in_matching_rows
+from ..categories import MOST_CATEGORIES, category_number, find_categories
 from ..conditions import comparable
 from ..definition import Category
 from ..parameters import COLUMN, FLAG, JSON, LEFTOVER, NAME, TEXT, one_of, read_number
@@ -74,7 +74,7 @@ def categorical_mapping(step: Step) -> Relation:
 )
 def one_hot_encoding(step: Step) -> Relation:
     rows, source, cell = step.rows, step["sourceColumn"], step.column()
-    label = only_in_matching_rows(step, present(as_text(cell)))
+    label = step.where_matching(present(as_text(cell)))
     labels = find_categories(step, rows, label, [cell])
     place, taken = category_number(step, label, labels), {name.lower() for name in rows.columns}
     if not labels:  # a later value must still fail

@@ -14,7 +14,7 @@ from ...errors import SpecError, located
 from ...sql.expression import Expr, sql
 from ...sql.python_functions import register
 from ...sql.relation import Relation
-from ...sql.types import VARCHAR, parse_type
+from ...sql.types import BOOLEAN, VARCHAR, Type, parse_type
 from .. import keys
 from ..covering import ENTITY_FILTER, rewrite_all, rewritten
 from ..definition import Category
@@ -23,12 +23,12 @@ from ..step import Step
 from ..values import as_text
 
 log = logging.getLogger("sqlgen")
-operation = Category("pii")
+operation = Category("pii", reads_text=True)
 
 Transform = Callable[[str], str]
 
 _KEYED = "it needs a key, which must never appear in SQL"
-keyed_operation = Category("pii", athena_lacks=_KEYED)
+keyed_operation = Category("pii", athena_lacks=_KEYED, reads_text=True)
 _OWN_FORMAT = "The ciphertext is not interchangeable with DataBrew's."
 _DIGESTS = ("MD5", "SHA1", "SHA256", "SHA512")
 _KEY_ID = Parameter("name or ARN", lambda text, _: text.strip())
@@ -51,6 +51,10 @@ def _borrowed(step: Step, make: Callable[[], Transform], *, volatile: bool = Fal
 
     name = register(f"keyed_{next(_numbers)}", compute, (VARCHAR,), VARCHAR, volatile=volatile)
     return {"name": name, "reason": _KEYED}
+
+
+def _can_restore(type_: Type) -> bool:
+    return type_.is_number or type_.is_temporal or type_ == BOOLEAN
 
 
 def _secret(step: Step) -> bytes:
@@ -139,8 +143,11 @@ def encrypt(step: Step) -> Relation:
 
     def encrypted(name: str) -> Expr:
         type_ = step.rows[name].type
-        is_typed = type_.is_number or type_.is_temporal or type_.name == "boolean"
-        kept = str(type_) if is_typed and step["preserveDataType"] and not step["entityTypeFilter"] else ""
+        kept = (
+            str(type_)
+            if _can_restore(type_) and step["preserveDataType"] and not step["entityTypeFilter"]
+            else ""
+        )
         function = _borrowed(step, lambda: encrypter(*data_key(), kept), volatile=True)
         return rewritten(step, name, "_python_volatile(x, name, reason)", **function)
 
@@ -162,7 +169,8 @@ def decrypt(step: Step) -> Relation:
 
     def decrypted(name: str) -> Expr:
         text = as_text(step.rows[name])
-        kept = sql("coalesce(regexp_extract(x, value, 1), '')", x=text, value=rf"\A{RANDOM_VALUE.pattern}\z")
+        one_value = rf"\A{RANDOM_VALUE.pattern}\z"
+        kept = sql("IF(regexp_like(x, shape), split_part(x, ':', 2), '')", x=text, shape=one_value)
         present = step.rows.where(sql("x <> ''", x=text))
         extremes = present.group_by({}, {end: sql(f"{end}(x)", x=kept) for end in ("min", "max")})
 
@@ -174,7 +182,7 @@ def decrypt(step: Step) -> Relation:
         opened = sql(_CALL, x=text, **function)
         if type_ == VARCHAR:
             return opened
-        if not (type_.is_number or type_.is_temporal or type_.name == "boolean"):
+        if not _can_restore(type_):
             raise SpecError(f"the values of {name!r} claim the type {type_}, which ENCRYPT does not write")
         return sql(f"CAST(nullif(x, '') AS {type_.sql('athena')})", x=opened)
 

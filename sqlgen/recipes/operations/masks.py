@@ -1,6 +1,5 @@
 """Covering characters with a symbol."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...errors import SpecError
@@ -11,26 +10,31 @@ from ..definition import Category
 from ..parameters import COLUMNS, FLAG, TEXT, one_of, whole_number
 from ..step import Step
 
-operation = Category("pii")
+operation = Category("pii", reads_text=True)
 
 _KEPT = {"SYMBOLS": r"\p{P}\p{S}", "WHITESPACE": r"\s\p{Z}"}
 _MOST = 10**9
-
-
 _ALPHABET = list_of(*_KEPT).optional(())
 _POSITION = whole_number(-_MOST, _MOST).optional()
 _COUNT = whole_number(1, _MOST).optional()
 
 
-def _covered(text: str) -> str:
-    return f"regexp_replace({text}, hidden, symbol)"
+def _covered(step: Step, text: str) -> str:
+    """A part of a template for `_mask`."""
+    if step.parameters.get("alphabet"):
+        return f"regexp_replace({text}, hidden, replacement)"
+    return f"_repeated(symbol, length({text}))"
 
 
 def _mask(step: Step, template: str, **arguments: Any) -> Relation:
-    kept = "".join(_KEPT[name] for name in step.parameters.get("alphabet", ()))
-    hidden = f"[^{kept}]" if kept else "(?s)."
+    kept, symbol = "".join(_KEPT[name] for name in step.parameters.get("alphabet", ())), step["maskSymbol"]
     return rewrite_all(
-        step, template, hidden=hidden, symbol=escape_replacement(step["maskSymbol"]), **arguments
+        step,
+        template,
+        symbol=symbol,
+        hidden=f"[^{kept}]",
+        replacement=escape_replacement(symbol),
+        **arguments,
     )
 
 
@@ -58,7 +62,7 @@ def mask_range(step: Step) -> Relation:
         "length(x)" if end is None else str(end) if end >= 0 else f"greatest(length(x) - {-end}, 0)"
         for end in (start, stop)
     )
-    middle = _covered(f"substr(x, {low} + 1, {high} - {low})")
+    middle = _covered(step, f"substr(x, {low} + 1, {high} - {low})")
     return _mask(step, f"substr(x, 1, {low}) || {middle} || substr(x, greatest({low}, {high}) + 1)")
 
 
@@ -94,22 +98,24 @@ def _range(step: Step) -> tuple[int, int | None]:
     entityTypeFilter=ENTITY_FILTER,
 )
 def mask_delimiter(step: Step) -> Relation:
-    start, end = step["startDelimiter"], step["endDelimiter"]
-    closing = f"{escape(end)}|\\z" if end else r"\z"
-    shown: Callable[[str], str] = str if step["preserveDelimiters"] else _covered
+    start, end, whole = step["startDelimiter"], step["endDelimiter"], _covered(step, "x")
 
-    def part(text: str, group: int) -> str:
-        return f"regexp_extract({text}, span, {group})"
-
-    def masked(text: str) -> str:
-        return f"{shown(part(text, 1))} || {_covered(part(text, 2))} || {shown(part(text, 3))}"
+    def up_to_end(text: str) -> str:
+        """Covered as far as its first end delimiter, or else to its last character."""
+        if not end:
+            return _covered(step, text)
+        size = f"strpos({text}, closing) - 1" + f" + {len(end)}" * (not step["preserveDelimiters"])
+        closed = f"{_covered(step, f'substr({text}, 1, {size})')} || substr({text}, {size} + 1)"
+        return f"IF(strpos({text}, closing) > 0, {closed}, {_covered(step, text)})"
 
     if not start:
-        span = rf"(?s)\A()(.*?)({closing})(.*)"
-        return _mask(step, f"{masked('x')} || {part('x', 4)}", span=span)
-    spans = f"transform(regexp_extract_all(x, span), found -> {masked('found')})"
-    template = f"IF(strpos(x, opening) > 0, _interleave(regexp_split(x, span), {spans}), {_covered('x')})"
-    return _mask(step, template, span=f"(?s)({escape(start)})(.*?)({closing})", opening=start)
+        return _mask(step, up_to_end("x"), closing=end)
+    span = f"(?s){escape(start)}" + (rf".*?(?:{escape(end)}|\z)" if end else ".*")
+    inside = up_to_end(f"substr(found, {len(start) + 1})")
+    masked = f"opening || {inside}" if step["preserveDelimiters"] else _covered(step, "found")
+    spans = f"transform(regexp_extract_all(x, span), found -> {masked})"
+    template = f"IF(strpos(x, opening) > 0, _interleave(regexp_split(x, span), {spans}), {whole})"
+    return _mask(step, template, span=span, opening=start, closing=end)
 
 
 @operation(
@@ -127,5 +133,5 @@ def mask_custom(step: Step) -> Relation:
         raise SpecError("customValue is empty, so there is nothing to mask")
     if not step["regex"]:
         return rewrite_all(step, "replace(x, old, new)", old=wanted, new=step["maskSymbol"] * len(wanted))
-    found = f"transform(regexp_extract_all(x, wanted), found -> {_covered('found')})"
+    found = f"transform(regexp_extract_all(x, wanted), found -> {_covered(step, 'found')})"
     return _mask(step, f"_interleave(regexp_split(x, wanted), {found})", wanted=wanted)

@@ -12,7 +12,6 @@ from ...sql.expression import Expr, literal, sql
 from ...sql.regex import translate_pattern
 from ...sql.relation import Relation
 from ...sql.types import VARCHAR, row_of
-from ..categories import only_in_matching_rows
 from ..definition import Category
 from ..json_shapes import MOST_LEVELS, MOST_PARTS, parsed_json
 from ..parameters import ANY_COLUMNS, COLUMN, COLUMNS, FLAG, NAME, PATTERN, TEXT, Parameter, whole_number
@@ -78,7 +77,7 @@ def _place(rows: Relation, source: str, columns: Sequence[tuple[str, Expr]], *, 
 
 def _a_row_each(step: Step, items: Expr) -> tuple[Relation, Expr]:
     """A row without items stays, with NULL."""
-    items = only_in_matching_rows(step, items)
+    items = step.where_matching(items)
     filled = sql("IF(cardinality(x) > 0, x, nothing)", x=items, nothing=literal([None], items.type))
     return step.rows.unnest(filled)[:2]
 
@@ -147,11 +146,7 @@ def _flatten(step: Step, sources: Sequence[str], levels: int) -> Relation:
     rows = step.rows
     for source in sources:
         struct = rows[source]
-        struct = (
-            parsed_json(step, source, levels)
-            if struct.type == VARCHAR
-            else only_in_matching_rows(step, struct)
-        )
+        struct = parsed_json(step, source, levels) if struct.type == VARCHAR else step.where_matching(struct)
         if struct.type.name != "row":
             raise _wrong_type(source, struct, "a struct or the JSON text of one")
         prefix = step["targetColumn"] or source

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from ...entities.checks import as_written
 from ...errors import SpecError
-from ...sql.expression import literal, python_call, sql
+from ...sql.expression import Expr, literal, python_call, sql
 from ...sql.python_functions import register
 from ...sql.relation import Relation
 from ...sql.types import VARCHAR
@@ -58,5 +58,19 @@ def format_phone_number(step: Step) -> Relation:
     if step["defaultRegionColumn"]:
         given = as_text(step.column("defaultRegionColumn"))
         region = sql("coalesce(nullif(x, ''), default_)", x=given, default_=region)
-    arguments = [as_written(step.column()), region, literal(step["phoneNumberFormat"])]
-    return step.replace(python_call(_FORMAT, VARCHAR, arguments, athena_lacks=_REASON))
+    text, form = as_written(step.column()), step["phoneNumberFormat"]
+    formatted = python_call(_FORMAT, VARCHAR, [text, region, literal(form)], athena_lacks=_REASON)
+    return step.replace(_with_shortcut(text, region, formatted) if form == "E164" else formatted)
+
+
+def _with_shortcut(text: Expr, region: Expr, formatted: Expr) -> Expr:
+    """A plainly written North American number needs no rules, and the library takes 20 times as long."""
+    digits = "substr(plain, length(plain) - 9)"
+    return sql(
+        f"IF(region IN ('US', 'CA') AND regexp_like(x, shape), '+1' || {digits}, formatted)",
+        region=region,
+        x=text,
+        shape=r"\A(?:\+?1[-. ]?)?(?:[2-9]\d\d|\([2-9]\d\d\))[-. ]?\d{3}[-. ]?\d{4}\z",
+        plain=sql("translate(x, '()-. ', '')", x=text),
+        formatted=formatted,
+    )

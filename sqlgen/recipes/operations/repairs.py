@@ -6,13 +6,24 @@ from functools import partial
 from typing import NamedTuple
 
 from ...entities.advanced_types import advanced_type, is_valid
+from ...entities.checks import as_written
 from ...errors import SpecError
 from ...sql.expression import Expr, literal, sql
 from ...sql.relation import Relation
 from ...sql.types import BOOLEAN, DOUBLE, INTEGER_DIGITS, VARCHAR, Type
 from ...sql.windows import last_known
+from ..covering import ENTITY_FILTER, rewrite_all
 from ..definition import Category
-from ..parameters import COLUMN, COLUMNS, DATA_TYPE, TEXT, Parameter, one_of, read_number, whole_number
+from ..parameters import (
+    COLUMN,
+    DATA_TYPE,
+    SOURCE_OR_SOURCES,
+    TEXT,
+    Parameter,
+    one_of,
+    read_number,
+    whole_number,
+)
 from ..step import Step
 from ..summaries import MODE_TYPE, column_statistic, finite, numbers, present, sliding_summary
 from ..values import convert, in_common_type, is_missing
@@ -60,7 +71,8 @@ def blank(cell: Expr) -> Expr:
 
 
 def overwritten(cell: Expr, test: Expr, value: Expr) -> Expr:
-    new, old = in_common_type(value, cell)
+    """Among text, a whole number is written without a fraction."""
+    new, old = in_common_type(as_written(value) if cell.type == VARCHAR else value, cell)
     return sql("IF(test, new, old)", test=test, new=new, old=old)
 
 
@@ -107,22 +119,25 @@ def _rolling(function: str, gives: str) -> Remedy:
     )
 
 
-_WIDENS = "A column of whole numbers becomes double, and a text column stays text."
+_CUSTOM = Remedy(
+    "`value`. The column keeps its type if that holds the value, and else becomes a wider number or text.",
+    lambda step, cell: custom_value(step, cell, step["value"], step["columnDataType"]),
+    {"value": TEXT},
+)
 _REMEDIES = {
-    "AVERAGE": _statistic("AVERAGE", f"the mean of the others. {_WIDENS}"),
-    "MEDIAN": _statistic("MEDIAN", f"the exact median of the others. {_WIDENS}"),
+    "AVERAGE": _statistic(
+        "AVERAGE", "the mean of the others. A column of numbers becomes double, and text stays text."
+    ),
+    "MEDIAN": _statistic(
+        "MEDIAN",
+        "the exact median of the others. The column keeps its type, so in one of whole numbers 2.5 gives 3.",
+    ),
     "SUM": _statistic("SUM", "the total of the others."),
     "MOST_FREQUENT": _statistic("MOST_FREQUENT", "the commonest other value; of several, the smallest."),
     "MODE": _statistic(
         "MODE",
         "the commonest other value. `modeType` settles a tie, and NONE gives null.",
         modeType=MODE_TYPE,
-    ),
-    "CUSTOM": Remedy(
-        "`value`. The column keeps its type if that holds the value, and else becomes a wider number or"
-        " text.",
-        lambda step, cell: custom_value(step, cell, step["value"], step["columnDataType"]),
-        {"value": TEXT},
     ),
     "EMPTY": Remedy("empty text, or null in a column that is not text.", lambda _, cell: blank(cell)),
     "NULL": Remedy("null.", lambda _, cell: literal(None, cell.type)),
@@ -135,18 +150,16 @@ _FOR_INVALID_CELLS = {"ROLLING_AVERAGE": _rolling("MEAN", "mean"), "ROLLING_SUM"
 
 
 def _repair(remedy: Remedy, is_faulty: Callable[[Step, Expr], Expr], step: Step) -> Relation:
-    names = [*filter(None, [step["sourceColumn"]]), *(step.parameters.get("sourceColumns") or ())]
-    if not names:
-        raise SpecError("it needs sourceColumn or sourceColumns")
-    cells = {name: step.rows[name] for name in names}
+    cells = {name: step.rows[name] for name in step.sources()}
     return step.replace_all(
         {name: overwritten(x, is_faulty(step, x), remedy.value(step, x)) for name, x in cells.items()}
     )
 
 
+_INVALID_CELLS = "Cells that are not missing and not of the stated type (`advancedDataType`, if given)"
 _VALIDITY = {"columnDataType": DATA_TYPE.optional(), "advancedDataType": _ADVANCED_TYPE}
 
-for _name, _remedy in _REMEDIES.items():
+for _name, _remedy in (_REMEDIES | {"CUSTOM": _CUSTOM}).items():
     operation(
         f"FILL_WITH_{_name}",
         f"Cells that are null or empty get {_remedy.gives}",
@@ -156,17 +169,33 @@ for _name, _remedy in _REMEDIES.items():
     )(partial(_repair, _remedy, lambda _, cell: is_missing(cell)))
 
 for _name, _remedy in (_REMEDIES | _FOR_INVALID_CELLS).items():
-    _sources = {"sourceColumn": COLUMN}
-    if _name == "CUSTOM":
-        _sources = {"sourceColumn": COLUMN.optional(), "sourceColumns": COLUMNS.optional()}
     operation(
         f"REPLACE_WITH_{_name}",
-        "Cells that are not missing and not of the stated type (`advancedDataType`, if given) get"
-        f" {_remedy.gives}",
-        **_sources,
+        f"{_INVALID_CELLS} get {_remedy.gives}",
+        sourceColumn=COLUMN,
         **_VALIDITY,
         **_remedy.parameters,
     )(partial(_repair, _remedy, _is_invalid))
+
+
+@operation(
+    "REPLACE_WITH_CUSTOM",
+    f"{_INVALID_CELLS} get {_CUSTOM.gives} With `entityTypeFilter`, the entities within the cells get it instead.",
+    **SOURCE_OR_SOURCES,
+    **_VALIDITY,
+    **_CUSTOM.parameters,
+    entityTypeFilter=ENTITY_FILTER,
+)
+def replace_with_custom(step: Step) -> Relation:
+    if step["entityTypeFilter"]:
+        return rewrite_all(step, "new", new=step["value"])
+    # The steps on personal data are written with sourceColumns, and must not quietly do nothing.
+    if step["sourceColumns"] and step["columnDataType"] == VARCHAR and not step["advancedDataType"]:
+        raise SpecError(
+            "every cell is a valid string, so nothing would be replaced",
+            hint="Name what to replace in entityTypeFilter, or cover whole cells with MASK_RANGE.",
+        )
+    return _repair(_CUSTOM, _is_invalid, step)
 
 
 @operation("REMOVE_MISSING", "Drops the rows whose cell is null or empty.", sourceColumn=COLUMN)

@@ -17,7 +17,7 @@ from ..step import Step
 from ..texts import LONGEST_TEXT, POSITION, after_groups, joined_text, plain_text, text_or_pattern
 from ..values import as_text
 
-operation = Category("column_structure")
+operation = Category("column_structure", reads_text=True)
 
 _MOST_PIECES = 1000
 _LIMIT = whole_number(1, 100)
@@ -186,9 +186,7 @@ def split_between_positions(step: Step) -> Relation:
     interval=whole_number(1, LONGEST_TEXT),
 )
 def split_with_intervals(step: Step) -> Relation:
-    text, interval = as_text(step.column()), step["interval"]
-    if (test := step.condition()) is not None:
-        text = sql("IF(test, x)", test=test, x=text)
+    text, interval = step.where_matching(as_text(step.column())), step["interval"]
 
     def measure(engine: Engine) -> Any:
         longest = step.rows.group_by({}, {"longest": sql("coalesce(max(length(x)), 0)", x=text)})

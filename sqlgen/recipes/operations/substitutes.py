@@ -4,7 +4,7 @@ from datetime import date, datetime, time
 
 from ...errors import SpecError
 from ...sql.expression import Expr, sql
-from ...sql.relation import Relation, SortKey
+from ...sql.relation import ALL_ROWS, Relation, SortKey
 from ...sql.types import DATE
 from ..definition import Category
 from ..parameters import ANY_COLUMNS, COLUMNS, NUMBER, Parameter
@@ -90,7 +90,7 @@ def shuffle_rows(step: Step) -> Relation:
             sql("nth_value(x, n)", x=rows[name], n=place),
             partition_by=groups,
             order_by=rows.order,
-            frame="ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING",
+            frame=ALL_ROWS,
         )
 
     return step.replace_all({name: shuffled(name) for name in step["sourceColumns"]})

@@ -6,12 +6,23 @@ from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ...sql.types import INTEGER
 from ..definition import Category
-from ..parameters import COLUMN, COLUMNS, FLAG, LEFTOVER, NAME, PATTERN, TEXT, Parameter, whole_number
+from ..parameters import (
+    COLUMNS,
+    FLAG,
+    LEFTOVER,
+    NAME,
+    OPERAND,
+    PATTERN,
+    TEXT,
+    TWO_OPERANDS,
+    Parameter,
+    whole_number,
+)
 from ..step import Step
 from ..texts import CAPITAL_WORDS, POSITION, after_groups, change_text, joined_text, span, two_operands
 from ..values import as_text, convert
 
-operation = Category("text_functions")
+operation = Category("text_functions", reads_text=True)
 
 _LEFTOVERS = dict.fromkeys(("startPosition", "endPosition", "ignoreCase"), LEFTOVER)
 Compute = Callable[[Step, Expr], Expr]
@@ -19,11 +30,10 @@ Compute = Callable[[Step, Expr], Expr]
 
 def _function(name: str, does: str, **parameters: Parameter) -> Callable[[Compute], Compute]:
     """A function of `sourceColumn`, or of the constant `value`."""
-    operands = {"sourceColumn": COLUMN.optional(), "value": TEXT.optional()}
     leftovers = {key: kind for key, kind in _LEFTOVERS.items() if key not in parameters}
 
     def define(compute: Compute) -> Compute:
-        operation(name, does, **operands, **parameters, targetColumn=NAME, **leftovers)(
+        operation(name, does, **OPERAND, **parameters, targetColumn=NAME, **leftovers)(
             lambda step: step.add(compute(step, step.operand()))
         )
         return compute
@@ -62,7 +72,7 @@ _copy(
 _copy(
     "REPEAT_STRING",
     "Adds the text `count` times over.",
-    "replace(rpad('', count, '.'), '.', x)",
+    "_repeated(x, count)",
     count=whole_number(0, 10_000),
 )
 
@@ -150,10 +160,7 @@ def _comparison(name: str, relation: str, symbol: str) -> None:
         name,
         f"Adds whether the first text {relation} the second, by code point, as a boolean. Null if either is "
         "null.",
-        sourceColumn1=COLUMN.optional(),
-        value1=TEXT.optional(),
-        sourceColumn2=COLUMN.optional(),
-        value2=TEXT.optional(),
+        **TWO_OPERANDS,
         targetColumn=NAME,
         **_LEFTOVERS | {"ignoreCase": FLAG},
     )

@@ -15,8 +15,10 @@ from ..texts import (
     span,
 )
 
-operation = Category("data_cleaning")
+operation = Category("data_cleaning", reads_text=True)
 _NEW_TEXT = TEXT.optional("")
+_SPAN = {"sourceColumn": COLUMN, "startPosition": POSITION, "endPosition": POSITION}
+_DELIMITERS = {"sourceColumn": COLUMN, "startPattern": TEXT_OR_PATTERN, "endPattern": TEXT_OR_PATTERN}
 _POSITIONS = "Positions count from 1 and both are included; a start of 0 is taken as 1."
 
 
@@ -35,9 +37,7 @@ def extract_pattern(step: Step) -> Relation:
 @operation(
     "EXTRACT_BETWEEN_POSITIONS",
     f"Adds the characters between two positions. {_POSITIONS}",
-    sourceColumn=COLUMN,
-    startPosition=POSITION,
-    endPosition=POSITION,
+    **_SPAN,
     targetColumn=NAME,
 )
 def extract_between_positions(step: Step) -> Relation:
@@ -49,9 +49,7 @@ def extract_between_positions(step: Step) -> Relation:
     "REPLACE_BETWEEN_POSITIONS",
     f"Puts `value` in place of the characters between two positions. {_POSITIONS} "
     "Text that ends before the start stays as it is.",
-    sourceColumn=COLUMN,
-    startPosition=POSITION,
-    endPosition=POSITION,
+    **_SPAN,
     value=_NEW_TEXT,
 )
 def replace_between_positions(step: Step) -> Relation:
@@ -72,9 +70,7 @@ def _between_delimiters(step: Step) -> tuple[str, int]:
     "EXTRACT_BETWEEN_DELIMITERS",
     "Adds the text between the first start delimiter and the next end delimiter, or null if either is "
     "absent. A delimiter is text or a pattern, as in REPLACE_TEXT.",
-    sourceColumn=COLUMN,
-    startPattern=TEXT_OR_PATTERN,
-    endPattern=TEXT_OR_PATTERN,
+    **_DELIMITERS,
     targetColumn=NAME,
 )
 def extract_between_delimiters(step: Step) -> Relation:
@@ -86,9 +82,7 @@ def extract_between_delimiters(step: Step) -> Relation:
     "REPLACE_BETWEEN_DELIMITERS",
     "Puts `value` between each start delimiter and the next end delimiter. The delimiters stay. "
     "A delimiter is text or a pattern, as in REPLACE_TEXT.",
-    sourceColumn=COLUMN,
-    startPattern=TEXT_OR_PATTERN,
-    endPattern=TEXT_OR_PATTERN,
+    **_DELIMITERS,
     value=_NEW_TEXT,
 )
 def replace_between_delimiters(step: Step) -> Relation:
@@ -110,7 +104,7 @@ def replace_text(step: Step) -> Relation:
     return _replace_matches(step, step["pattern"], escape_replacement(step["value"]))
 
 
-@Category("not_in_the_reference")(
+@Category("not_in_the_reference", reads_text=True)(
     "REPLACE_PATTERN",
     r"Puts `value` in place of every match. As in Spark, `$1` in it is a group and `\$` a dollar sign.",
     sourceColumn=COLUMN,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ...sql.expression import Expr, sql
 from ...sql.types import BIGINT
 from ..definition import Category
-from ..parameters import COLUMN, NAME, TEXT
+from ..parameters import NAME, OPERAND
 from ..values import as_text, convert
 
 Compute = Callable[[Expr], Expr]
@@ -15,9 +15,9 @@ _OCTET = "(?:25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])"
 
 def _function(name: str, does: str) -> Callable[[Compute], Compute]:
     def define(compute: Compute) -> Compute:
-        Category("web_functions")(
-            name, does, sourceColumn=COLUMN.optional(), value=TEXT.optional(), targetColumn=NAME
-        )(lambda step: step.add(compute(step.operand())))
+        Category("web_functions")(name, does, **OPERAND, targetColumn=NAME)(
+            lambda step: step.add(compute(step.operand()))
+        )
         return compute
 
     return define

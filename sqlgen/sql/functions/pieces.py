@@ -1,4 +1,4 @@
-"""Rewriting the matches of a pattern by more than a replacement text can say."""
+"""Rewriting pieces of text, for masks and hashes."""
 
 from base64 import b64encode
 from hashlib import sha512
@@ -13,10 +13,12 @@ define(
     "_interleave",
     "array, array",
     VARCHAR,
-    "CASE WHEN {0:p} IS NOT NULL THEN array_to_string(flatten(list_transform(list_zip({0}, {1}),"
-    " lambda pair__: [pair__[1], pair__[2]])), '') END",
+    "CASE WHEN {0:p} IS NOT NULL THEN array_to_string(list_transform(list_zip({0}, {1}),"
+    " lambda pair__: concat(pair__[1], pair__[2])), '') END",
     "array_join(zip_with({0}, {1}, (a__, b__) -> a__ || coalesce(b__, '')), '')",
 )
+
+define("_repeated", "text, int", VARCHAR, "repeat({0}, {1})", "replace(rpad('', {1}, '.'), '.', {0})")
 
 _SHA512 = register(
     "sha512", lambda text: b64encode(sha512(text.encode()).digest()).decode(), (VARCHAR,), VARCHAR

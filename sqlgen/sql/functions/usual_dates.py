@@ -28,10 +28,9 @@ _CLOCK = (
 _PLAIN_CLOCK = rf"(?:[01]?\d|2[0-3]):{_SIXTY}"
 _PLAIN_DAY, _PLAIN_TIME = r"[1-9]\d{3}-\d\d-\d\d", rf"[T ]{_PLAIN_CLOCK}:{_SIXTY}(?:\.\d{{1,6}})?"
 _OFFSET = r"[+-](?:0\d|1[0-4]):[0-5]\d"
-_PLAIN_NUMBERS = (
-    r"\d\d?[-/.]\d\d?[-/.][1-9]\d{3}"
-    rf"(?: {_PLAIN_CLOCK}(?::{_SIXTY})?| (?:0?[1-9]|1[0-2])(?::{_SIXTY}){{1,2}} [AP]M)?"
-)
+_DAY_AND_MONTH, _FULL_YEAR = r"\d\d?[-/.]\d\d?[-/.]", r"[1-9]\d{3}"
+_ANY_CLOCK = rf"(?: {_PLAIN_CLOCK}(?::{_SIXTY})?| (?:0?[1-9]|1[0-2])(?::{_SIXTY}){{1,2}} [AP]M)?"
+_CLOCK_FORMATS = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
 
 
 def _date_pattern(order: str) -> str:
@@ -99,19 +98,27 @@ def _assemble(call: Call, pieces: Term, order: str) -> Term:
 
 
 def _with_shortcuts(text: Term, general: Term, order: str) -> Term:
-    """DuckDB's own parsers take the commonest spellings."""
+    """DuckDB's own parsers take the commonest spellings. What they refuse goes the general way."""
+    days = {"mdy": ["%m/%d"], "dmy": ["%d/%m"], "any": ["%m/%d", "%d/%m"]}[order]
+    slashed = "replace(replace({0}, '-', '/'), '.', '/')"
+
+    def parser(tidied: str, dates: list[str]) -> str:
+        return f"try_strptime({tidied}, {[date + clock for clock in _CLOCK_FORMATS for date in dates]})"
+
     quick = {
         f"{_PLAIN_DAY}(?:{_PLAIN_TIME}Z?)?": "TRY_CAST({0} AS TIMESTAMP)",
+        _DAY_AND_MONTH + _FULL_YEAR + _ANY_CLOCK: parser(slashed, [f"{day}/%Y" for day in days]),
+        rf"{_DAY_AND_MONTH}\d\d{_ANY_CLOCK}": parser(slashed, [f"{day}/%y" for day in days]),
+        rf"[A-Za-z]{{3}} \d\d?, {_FULL_YEAR}{_ANY_CLOCK}": parser("{0}", ["%b %d, %Y"]),
+        rf"\d\d?[- ][A-Za-z]{{3}}[- ]{_FULL_YEAR}{_ANY_CLOCK}": parser(
+            "replace({0}, '-', ' ')", ["%d %b %Y"]
+        ),
         _PLAIN_DAY + _PLAIN_TIME + _OFFSET: "make_timestamp(epoch_us(TRY_CAST({0} AS TIMESTAMPTZ)))",
         r"[1-9]\d{7}": "try_strptime({0}, '%Y%m%d')",
     }
-    if order != "any":
-        day = "%m/%d/%Y" if order == "mdy" else "%d/%m/%Y"
-        formats = [day + clock for clock in ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")]
-        quick[_PLAIN_NUMBERS] = f"try_strptime(replace(replace({{0}}, '-', '/'), '.', '/'), {formats})"
     branches = [
-        spell(VARCHAR, "", f"WHEN regexp_full_match({{0}}, {{1}}) THEN {parser}", text, constant(pattern))
-        for pattern, parser in quick.items()
+        spell(VARCHAR, "", f"WHEN regexp_full_match({{0}}, {{1}}) THEN {parsed}", text, constant(pattern))
+        for pattern, parsed in quick.items()
     ]
-    template = "date_trunc('millisecond', CASE {0} ELSE {1} END)"
+    template = "date_trunc('millisecond', coalesce(CASE {0} END, {1}))"
     return spell(TIMESTAMP, "", template, joined(branches, " "), general)

@@ -1,0 +1,72 @@
+"""Steps on text see a file's own spelling of its dates and numbers."""
+
+from datetime import date
+
+import pytest
+from recipe_support import check_athena_sql, step
+
+from sqlgen import recipe
+
+PEOPLE = """id,Born,paid,seen
+1,3/26/1968,"1.200,50",2024-01-31T10:00:00Z
+2,12/1/1990,"15,00",2024-02-01T23:30:00Z
+3,,,
+"""
+LAST_FOUR = step("MASK_RANGE", sourceColumns=["born"], maskSymbol="#", start=-4)
+DATES = [date(1968, 3, 26), date(1990, 12, 1), None]
+
+RECIPES = {
+    "mask": ([LAST_FOUR], {"Born": ["3/26/####", "12/1/####", None], "paid": [1200.5, 15.0, None]}),
+    "mask after other uses": (
+        [
+            step("YEAR", sourceColumn="Born", targetColumn="year"),
+            step("REMOVE_VALUES", [("LESS_THAN", "Born", "1970-01-01")]),
+            step("DELETE_DUPLICATE_ROWS"),
+            step("RENAME", sourceColumn="Born", targetColumn="day"),
+            step("MASK_CUSTOM", sourceColumns=["day"], maskSymbol="#", customValue=r"/\d{4}", regex=True),
+        ],
+        {"day": ["12/1#####", None], "year": [1990, None]},
+    ),
+    "split": (
+        [step("SPLIT_COLUMN_SINGLE_DELIMITER", sourceColumn="seen", pattern="T", limit=1)],
+        {"seen_1": ["2024-01-31", "2024-02-01", None], "Born": DATES},
+    ),
+    "condition": ([step("REMOVE_VALUES", [("NOT_STARTS_WITH", "Born", "3/")])], {"id": [1, 3]}),
+    "cleaning a number by hand": (
+        [
+            step("REPLACE_TEXT", sourceColumn="paid", pattern=".", value=""),
+            step("REPLACE_TEXT", sourceColumn="paid", pattern=",", value="."),
+            step("CHANGE_DATA_TYPE", sourceColumn="paid", columnDataType="double"),
+        ],
+        {"paid": [1200.5, 15.0, None]},
+    ),
+    "a number that is also computed with": (
+        [
+            step("LEN", sourceColumn="paid", targetColumn="size"),
+            step("CUSTOM_EXPRESSION", expression="`paid` * 2", targetColumn="twice"),
+        ],
+        {"twice": [2401.0, 30.0, None]},
+    ),
+    "converted first": (
+        [step("CHANGE_DATA_TYPE", sourceColumn="Born", columnDataType="date"), LAST_FOUR],
+        {"Born": ["1968-0####", "1990-1####", None]},
+    ),
+}
+
+
+@pytest.fixture
+def people(tmp_path):
+    (tmp_path / "people.csv").write_text(PEOPLE)
+    return tmp_path / "people.csv"
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_run_and_preview(people, name):
+    steps, expected = [written.to_plain() for written in RECIPES[name][0]], RECIPES[name][1]
+    for result in (recipe.run(steps, people), recipe.preview(steps, people).rows):
+        assert result.select(list(expected)).to_pydict() == expected
+
+
+@pytest.mark.parametrize("name", ["mask after other uses", "cleaning a number by hand"])
+def test_on_athena(trino, people, name):
+    check_athena_sql(trino, [written.to_plain() for written in RECIPES[name][0]], people)
