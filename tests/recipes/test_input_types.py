@@ -1,8 +1,11 @@
 """Steps on text see a file's own spelling of its dates and numbers."""
 
+import json
 from datetime import date
 
+import pyarrow.parquet
 import pytest
+from project_support import write_project
 from recipe_support import check_athena_sql, step
 
 from sqlgen import recipe
@@ -65,6 +68,14 @@ def test_run_and_preview(people, name):
     steps, expected = [written.to_plain() for written in RECIPES[name][0]], RECIPES[name][1]
     for result in (recipe.run(steps, people), recipe.preview(steps, people).rows):
         assert result.select(list(expected)).to_pydict() == expected
+
+
+def test_in_a_project(cli, tmp_path):
+    files = {"config/a/v.recipe.json": json.dumps([LAST_FOUR.to_plain()]), "raw/a/v.csv": PEOPLE}
+    write_project(tmp_path, files)
+    assert cli("run", "--out", "out").code == 0
+    [written] = (tmp_path / "out").rglob("*.parquet")
+    assert pyarrow.parquet.read_table(written)["Born"].to_pylist() == ["3/26/####", "12/1/####", None]
 
 
 @pytest.mark.parametrize("name", ["mask after other uses", "cleaning a number by hand"])
