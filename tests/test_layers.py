@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -33,6 +34,10 @@ def imports():
             )
 
 
+def reads_a_stage(module, imported):
+    return imported in STAGE_TABLES and bool({module, module.partition(".")[0]} & ENTRY_POINTS)
+
+
 def test_every_package_has_a_layer():
     packages = {path.parent.name for path in ROOT.glob("sqlgen/*/__init__.py")}
     assert packages | {"matching", "macros"} == set(layers())
@@ -44,10 +49,15 @@ def test_imports_run_downwards():
     def depth(module):
         return depths.get(module.partition(".")[0], len(depths))
 
-    upwards = {
-        (module, imported)
-        for module, imported in imports()
-        if depth(imported) < depth(module)
-        and not (imported in STAGE_TABLES and {module, module.partition(".")[0]} & ENTRY_POINTS)
-    }
+    upwards = {pair for pair in imports() if depth(pair[1]) < depth(pair[0]) and not reads_a_stage(*pair)}
     assert upwards == FOR_TYPES_ONLY
+
+
+def test_no_packages_import_each_other():
+    """Also within a layer, through a third package, inside a function or for types alone."""
+    graph = TopologicalSorter()
+    for module, imported in set(imports()) - FOR_TYPES_ONLY:
+        one, other = module.partition(".")[0], imported.partition(".")[0]
+        if one != other and not reads_a_stage(module, imported):
+            graph.add(one, other)
+    graph.prepare()  # raises, and names the cycle
