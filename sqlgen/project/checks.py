@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..engines.base import Engine, Result
+from ..engines.totals import count_and_totals
 from ..errors import Problem
 from ..specs.checks import Misfits
 from ..sql.expression import Expr, sql
@@ -36,13 +37,10 @@ def null_columns(engine: Engine, rows: Relation) -> list[str]:
         cell = builtin_library().call("remove_na", cell) if cell.type == VARCHAR else cell
         return sql("bool_or(NOT is_blank(x))", x=cell)
 
-    totals = rows.group_by({}, {name: has_value(cell) for name, cell in rows.columns.items()})
-    [found] = engine.query(totals.sql_for(engine, ordered=False)).rows
-    return [name for name, filled in zip(rows.columns, found, strict=True) if not filled]
+    _, found = count_and_totals(engine, rows, [[has_value(cell)] for cell in rows.columns.values()])
+    return [name for name, (filled,) in zip(rows.columns, found, strict=True) if not filled]
 
 
 def evaluate_all(engine: Engine, rows: Relation) -> int:
     """The number of rows, after computing every cell: `count(*)` alone would compute none."""
-    counts = [sql("count(*)"), *(sql("count(x)", x=cell) for cell in rows.columns.values())]
-    totals = rows.group_by({}, {f"n{index}": count for index, count in enumerate(counts)})
-    return int(engine.query(totals.sql_for(engine, ordered=False)).rows[0][0])
+    return count_and_totals(engine, rows, [[sql("count(x)", x=cell)] for cell in rows.columns.values()])[0]

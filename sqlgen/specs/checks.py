@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..engines.base import Engine
+from ..engines.totals import count_and_totals
 from ..errors import Problem
 from ..names import claim_name
 from ..sql.expression import Expr, literal, sql
@@ -61,14 +62,10 @@ def find_misfits(
     defaulted = {column.name for column in cleaning.columns if column.default is not None}
     known = {name: count for name, count in (nulls or {}).items() if name not in defaulted}
     columns = [column for column in checked_columns(cleaning) if known.get(column.name) != 0]
-    figures = [sql("count(*)")]
-    for column in columns:
-        figures += misfit_figures(cleaning, column, cleaning.source[column.source], known.get(column.name))
-    totals = replace(cleaning.source, order=()).group_by({}, {f"n{n}": x for n, x in enumerate(figures)})
-    [(count, *answers)] = engine.query(totals.sql_for(engine, ordered=False)).rows
+    figures = [misfit_figures(cleaning, c, cleaning.source[c.source], known.get(c.name)) for c in columns]
+    count, answers = count_and_totals(engine, cleaning.source, figures)
     found = []
-    for index, column in enumerate(columns):
-        wrong, comma, *examples = answers[4 * index : 4 * index + 4]
+    for column, (wrong, comma, *examples) in zip(columns, answers, strict=True):
         if wrong and column.type != VARCHAR:
             examples = _first_misfits(engine, cleaning, column) if column.name in known else examples
             found.append(Misfits(column, wrong, list(dict.fromkeys(examples)), comma))

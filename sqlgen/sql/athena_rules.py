@@ -1,12 +1,16 @@
 """What Athena refuses although Trino takes it, checked before anything is sent."""
 
 import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from ..errors import Problems, SpecError
 from .expression import sql
 from .quoting import TableName
 from .relation import Relation
 from .types import Type
+
+Item = TypeVar("Item")
 
 MAX_STATEMENT_BYTES = 262_144
 _MAX_NAME_BYTES = 255
@@ -30,6 +34,18 @@ def check_statement(statement: str) -> str:
             hint="Split it into views that read one another.",
         )
     return statement
+
+
+def in_fitting_parts(
+    items: Sequence[Item], statement: Callable[[Sequence[Item]], str]
+) -> Iterator[tuple[Sequence[Item], str]]:
+    """The items and their statement, halved until each part's statement is short enough."""
+    text = statement(items)
+    if len(items) > 1 and len(text.encode()) > MAX_STATEMENT_BYTES:
+        yield from in_fitting_parts(items[: len(items) // 2], statement)
+        yield from in_fitting_parts(items[len(items) // 2 :], statement)
+    else:
+        yield items, text
 
 
 def check_table_name(name: TableName) -> None:

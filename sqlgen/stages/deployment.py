@@ -1,7 +1,7 @@
 """Check each view's SELECT, and only then create or replace the view."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,6 +11,7 @@ from ..project.checks import ViewReport, evaluate_all, null_columns, type_differ
 from ..project.companions import load_companions
 from ..project.views import View
 from ..specs.checks import find_misfits
+from ..sql.athena_rules import in_fitting_parts
 from ..sql.expression import sql
 from ..sql.quoting import TableName
 from ..sql.relation import Relation
@@ -131,8 +132,7 @@ class Deployer:
         if self.options.find_null_columns:
             report.null_columns = null_columns(self.engine, _rows_of(view))
         if self.options.sample_rows:
-            texts = rows.select({name: sql("to_text(x)", x=cell) for name, cell in rows.columns.items()})
-            report.sample = self.engine.query(texts.limit(self.options.sample_rows).sql("athena"))
+            report.sample = self.engine.query(_first_rows_as_text(rows, self.options.sample_rows))
         return report
 
     def _check_rules(self, view: View) -> list[str]:
@@ -179,6 +179,17 @@ class Deployer:
 def _rows_of(view: View) -> Relation:
     """Through the very SELECT that the view holds."""
     return Relation.scan(f"(\n{view.select_sql}\n) AS checked", view.schema)
+
+
+def _first_rows_as_text(rows: Relation, count: int) -> str:
+    """Of as many of the first columns as one statement holds."""
+
+    def statement(names: Sequence[str]) -> str:
+        return (
+            rows.select({name: sql("to_text(x)", x=rows[name]) for name in names}).limit(count).sql("athena")
+        )
+
+    return next(in_fitting_parts(list(rows.columns), statement))[1]
 
 
 def _fail_on(problems: list[Problem]) -> None:

@@ -114,6 +114,21 @@ def test_checks_are_bounded_unless_full(project, cli, trino):
     assert "The checks read every row" in full.err
 
 
+def test_a_view_that_just_fits_is_checked_in_parts(project, monkeypatch):
+    cells = {f"n{index}": ["1.5", "x" * index] for index in range(12)}
+    project.raw("wide", **cells, never=["", "nan"])
+    project.view("wide", {name: {"type": "double"} for name in [*cells, "never"]})
+    [path] = sqlgen.generate("prod", folder=project.root)
+    monkeypatch.setattr("sqlgen.sql.athena_rules.MAX_STATEMENT_BYTES", path.stat().st_size + 600)
+    [outcome] = sqlgen.deploy("prod", folder=project.root, sample_rows=2, find_null_columns=True).outcomes
+    assert (outcome.status, outcome.checks.rows, outcome.checks.null_columns) == ("created", 2, ["never"])
+    assert {found.column.name: found.examples for found in outcome.checks.misfits} == {
+        **{f"n{index}": ["x" * index] for index in range(1, 12)},
+        "never": ["nan"],
+    }
+    assert {row[0] for row in outcome.checks.sample.rows} == {"1.5", None}
+
+
 def test_rules_are_checked_on_all_rows_before_a_view_is_made(project, cli):
     shop(project)
     rule = {"Name": "enough", "CheckExpression": "AGG(ROWS_COUNT) >= :n", "SubstitutionMap": {":n": "4"}}
