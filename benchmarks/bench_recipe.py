@@ -23,17 +23,22 @@ COMMON_STEPS = [
     step("YEAR", sourceColumn="ordered", targetColumn="year"),
     step("DELETE", sourceColumns=["batch"]),
 ]
-# The mean is fetched first, so that the rows stream through in order.
+# The mean is fetched first, so that the rows stream through in order. A window is fastest on its own
+# columns, joined back.
 SQL = """
 import duckdb, sys
-source, out, last_columns, order = sys.argv[1:]
+source, out, last_columns, window = sys.argv[1:]
+rows = f"'{source}' WHERE quantity >= 2"
+if window:
+    rows = f'''(SELECT *, file_row_number AS n FROM {rows})
+        JOIN (SELECT file_row_number AS n, {window} FROM {rows}) AS windows USING (n) ORDER BY n'''
 [(mean,)] = duckdb.sql(f"SELECT avg(amount) FROM '{source}' WHERE quantity >= 2").fetchall()
 duckdb.sql(f'''COPY (
     SELECT id, customer, name, upper(city) AS city, coalesce(amount, {mean}) AS amount,
         coalesce(amount, {mean}) * quantity AS total, quantity, ordered, year(ordered) AS year, updated, paid,
         coalesce(note, 'none') AS note, replace(status, 'on hold', 'waiting') AS status,
         TRY_CAST(code AS INTEGER) AS code, email, weight, discount, store, rating, channel, {last_columns}
-    FROM '{source}' WHERE quantity >= 2 {order}
+    FROM {rows}
 ) TO '{out}' ''')
 """
 PANDAS = """
@@ -51,7 +56,7 @@ rows = rows.drop(columns="batch")
 exec(sys.argv[3])
 rows.to_parquet(sys.argv[2], index=False)
 """
-# The tenth step: as a recipe has it, as the end of the SQL's columns with its ORDER BY, and in pandas.
+# The tenth step: as a recipe has it, as the end of the SQL's columns with its window, and in pandas.
 ENDINGS: Mapping[str, tuple[dict[str, Any], str, str, str]] = {
     "RENAME": (
         step("RENAME", sourceColumn="product", targetColumn="sku"),
@@ -61,14 +66,14 @@ ENDINGS: Mapping[str, tuple[dict[str, Any], str, str, str]] = {
     ),
     "PREV": (
         step("PREV", sourceColumn="product", numRows="1", targetColumn="above"),
-        "product, lag(product) OVER () AS above",
-        "",
+        "product, above",
+        "lag(product) OVER () AS above",
         "rows['above'] = rows['product'].shift()",
     ),
     "ROW_NUMBER by group": (
         step("ROW_NUMBER", groupByColumns=["store"], targetColumn="place"),
-        "product, row_number() OVER (PARTITION BY store ORDER BY file_row_number) AS place",
-        "ORDER BY file_row_number",
+        "product, place",
+        "row_number() OVER (PARTITION BY store ORDER BY file_row_number) AS place",
         "rows['place'] = rows.groupby('store').cumcount() + 1",
     ),
 }
@@ -78,10 +83,10 @@ def run(bench: Bench) -> None:
     rows = bench.rows(10_000_000)
     source, pandas = orders(bench.folder, rows), bench.peer("pandas", "pandas", "pyarrow") / "python"
     outputs = [bench.folder / f"recipe-{name}.parquet" for name in ("duckdb", "sqlgen", "pandas")]
-    for name, (last_step, last_columns, order, in_pandas) in ENDINGS.items():
+    for name, (last_step, last_columns, window, in_pandas) in ENDINGS.items():
         recipe = saved(bench.folder / "recipe-ten.json", [*COMMON_STEPS, last_step])
         commands: dict[str, Command] = {
-            "hand-written DuckDB SQL": (sys.executable, "-c", SQL, source, outputs[0], last_columns, order),
+            "hand-written DuckDB SQL": (sys.executable, "-c", SQL, source, outputs[0], last_columns, window),
             "sqlgen recipe run": (*SQLGEN, "recipe", "run", recipe, source, "-o", outputs[1]),
             "pandas": (pandas, "-c", PANDAS, source, outputs[2], in_pandas),
         }

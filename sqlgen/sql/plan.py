@@ -28,6 +28,11 @@ class Position(Raw):
 
     __slots__ = ()
 
+    @property
+    def is_stored(self) -> bool:
+        """The source knows it, as Parquet does. Otherwise one thread counts the rows as they pass."""
+        return " OVER " not in self.text
+
 
 class Window(Expr):
     """An aggregate over neighbouring rows, among those that passed the first `filters` filters."""

@@ -12,13 +12,15 @@ from .graph import Graph, Node
 from .layout import Layout, always_named
 from .plan import Query, Total, Window, inputs_first
 from .quoting import Dialect, quote_name
+from .shortcuts import can_fetch_totals, keeps_scan_order, keys_to_join_windows, passes_for
 from .terms import Binding
 from .types import UNKNOWN, VARCHAR
 
 Fetch = Callable[[str], Sequence[Any]]  # runs a query of one row
 Lines = list[str]
 
-# Each total reads the rows again. A few such reads beat keeping all the rows, but they multiply.
+# Each total, and windows computed apart, read the rows again.
+# A few such reads beat keeping all the rows, but they multiply.
 _MOST_REREADS = 3
 _MOST_FETCHES = 12
 # DuckDB moves no filter past a volatile expression. This one changes nothing.
@@ -90,18 +92,20 @@ class _Selects:
             for name, value in query.columns.items()
         }
         self.fetch = self._fetch_if_worthwhile()
-        # No window needs the rows sorted.
-        self.streams = bool(self.fetch) and all(
-            part.streams(query.source.scan_order) for part in self._windows()
-        )
-        self.keys = [] if self._keeps_scan_order() else self._sort_keys()
+        windows = [node.expr for node in graph.nodes if isinstance(node.expr, Window)]
+        self.join_keys = keys_to_join_windows(query, graph) if self.fetch else []
+        self.streams = False  # no window needs the rows sorted
+        if self.join_keys:
+            for node in graph.nodes:
+                node.is_sealed |= isinstance(node.expr, Window)  # so that it gets a name
+        elif self.fetch:
+            self.streams = all(window.streams(query.source.scan_order) for window in windows)
+        self.keys = [] if self._keeps_scan_order(windows) else self._sort_keys()
         self.layout = Layout(
             graph, filters, (*query.source.names, *query.columns), is_squeezed=statement.is_squeezed
         )
         statement.is_volatile |= any(node.is_volatile for node in graph.nodes)
-        self.depth = SELECT_DEPTH + (
-            sum(map(window_depth, self._windows())) if self.dialect == "athena" else 0
-        )
+        self.depth = SELECT_DEPTH + (sum(map(window_depth, windows)) if self.dialect == "athena" else 0)
 
     def write(self) -> Lines:
         """The last SELECT. Those before it join the statement."""
@@ -114,7 +118,7 @@ class _Selects:
         )
         for level in range(1, last):
             rows = self._rows(level, source)
-            columns = [f"{self._definition(node)} AS {node.name}" for node in layout.named[level]]
+            columns = self._columns(level, rows)
             if columns or len(rows) > 1:
                 step = (layout.named[level] or layout.conditions[level] or layout.totals[level])[0].label.step
                 self.depth += SELECT_DEPTH + bool(layout.conditions[level])
@@ -129,38 +133,32 @@ class _Selects:
             rows.append(f"LIMIT {query.limit}")
         return _select([self._output(name, node) for name, node in self.outputs.items()], rows)
 
-    def _windows(self) -> list[Window]:
-        return [node.expr for node in self.graph.nodes if isinstance(node.expr, Window)]
-
-    def _keeps_scan_order(self) -> bool:
-        """A join or a partition would shuffle the rows.
-
-        A window over all rows gives them in its own order (PhysicalWindow::SourceOrder). SQL does not promise
-        that, so only a statement for the DuckDB at hand relies on it.
-        """
-        order = self.query.order
-        if order is not self.query.source.scan_order:
-            return False
-        if not self.fetch:
-            return not any(isinstance(node.expr, Window | Total) for node in self.graph.nodes)
-        return all(
-            not window.partition_by and list(window.order_by) == list(order) for window in self._windows()
-        )
+    def _keeps_scan_order(self, windows: Sequence[Window]) -> bool:
+        """A join would shuffle the rows."""
+        if self.fetch:
+            return not self.join_keys and keeps_scan_order(self.query, windows)
+        is_plain = not any(isinstance(node.expr, Window | Total) for node in self.graph.nodes)
+        return is_plain and self.query.order is self.query.source.scan_order
 
     def _fetch_if_worthwhile(self) -> Fetch | None:
-        """Totals that are fetched first become constants, and the rows then stream through in order."""
-        if self.statement.fetch is None or self.statement.is_volatile:
+        statement = self.statement
+        if statement.fetch is None or statement.is_volatile or not can_fetch_totals(self.graph):
             return None
-        rounds: dict[Node, int] = {}
-        for node in self.graph.nodes:
-            if isinstance(node.expr, Apply) and node.expr.shape.is_volatile:
-                return None
-            if isinstance(node.expr, Total) and node.expr.type.children:
-                return None
-            rounds[node] = max((rounds[arg] for arg in node.args), default=0) + isinstance(node.expr, Total)
-        queries = {(node.filters, rounds[node]) for node in self.graph.nodes if isinstance(node.expr, Total)}
-        self.statement.fetches += len(queries)
-        return self.statement.fetch if self.statement.fetches <= _MOST_FETCHES else None
+        statement.fetches += passes_for(Total, self.graph)
+        return statement.fetch if statement.fetches <= _MOST_FETCHES else None
+
+    def _columns(self, level: int, rows: Lines) -> list[str]:
+        """What a level adds. Windows that are computed apart are joined to `rows` instead."""
+        named = self.layout.named[level]
+        apart = [node for node in named if isinstance(node.expr, Window) and self.join_keys]
+        if apart:
+            keys = ", ".join(str(key.name) for key in self.join_keys)
+            windows = self.statement.add(
+                apart[0].label.step, _select([keys, *map(self._definition, apart)], rows)
+            )
+            rows.insert(1, f"JOIN {windows} USING ({keys})")
+            self.statement.rereads += 1
+        return [self._definition(node) for node in named if node not in apart]
 
     def _sort_keys(self) -> list[tuple[Node | str, str]]:
         """A key is an output's name, or gets a name of its own: in ORDER BY, outputs hide sources."""
@@ -178,7 +176,7 @@ class _Selects:
 
     def _definition(self, node: Node) -> str:
         text = self._inline(node)[0]
-        return _FENCE.format(text) if self.layout.is_fenced(node) else text
+        return f"{_FENCE.format(text) if self.layout.is_fenced(node) else text} AS {node.name}"
 
     def _output(self, name: str, node: Node) -> str:
         text, alias = self._spell(node)[0], quote_name(name)

@@ -5,9 +5,12 @@ from collections import Counter
 from datetime import date, datetime
 from math import nan, sqrt
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 from recipe_support import Case, check, each, run_steps, step
 
+from sqlgen import recipe
 from sqlgen.errors import SpecError
 
 NUMBERS = [1, 3, None, 3, 8]
@@ -119,6 +122,29 @@ def test_rolling_mode_agrees_with_counting(engine):
     counts = [Counter(filter(None, values[max(0, n - 6) : n + 3])) for n in range(len(values))]
     expected = [max(count, key=lambda value: (count[value], value)) for count in counts]
     check(engine, rolling("MODE", expected, values, before=6, after=2, modeType="MAXIMUM"))
+
+
+def test_windows_on_wide_parquet_files_keep_the_order_of_rows(tmp_path):
+    """There they are computed apart from the other columns, and joined back."""
+    groups = random.Random(4).choices([None, 1, 2, 3], k=6000)
+    given = pyarrow.table({"g": groups} | {f"c{n}": range(n, n + 6000) for n in range(14)})
+    for number, part in enumerate((given[:4000], given[4000:])):
+        pyarrow.parquet.write_table(part, tmp_path / f"{number}.parquet", row_group_size=500)
+    steps = [
+        step("REMOVE_VALUES", [("IS", "g", '["3"]')]),
+        step("PREV", sourceColumn="c0", numRows=1, targetColumn="above"),
+        step("ROW_NUMBER", groupByColumns=["g"], targetColumn="place"),
+        step("REMOVE_VALUES", [("IS", "place", '["2"]')]),
+        step("FILL_WITH_SUM", sourceColumn="above"),
+    ]
+    seen, above, expected = Counter(), None, []
+    for row in given.to_pylist():
+        if row["g"] != 3:
+            seen[row["g"]] += 1
+            expected += [row | {"above": above, "place": seen[row["g"]]}] * (seen[row["g"]] != 2)
+            above = row["c0"]
+    expected[0]["above"] = sum(row["above"] for row in expected[1:])
+    assert recipe.run([written.to_plain() for written in steps], tmp_path).to_pylist() == expected
 
 
 @pytest.mark.parametrize(
