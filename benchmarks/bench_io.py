@@ -1,4 +1,4 @@
-"""CSV to Parquet against DuckDB with full-file type detection, and a large file in little memory."""
+"""Files to Parquet against DuckDB with full-file type detection, and a large file in little memory."""
 
 import shutil
 import sys
@@ -12,6 +12,10 @@ ROWS_PER_GB = 9_400_000
 DUCKDB = """
 import duckdb, sys
 duckdb.sql(f"COPY (FROM read_csv('{sys.argv[1]}', sample_size = -1)) TO '{sys.argv[2]}'")
+"""
+CALAMINE = """
+import python_calamine, sys
+python_calamine.load_workbook(sys.argv[1]).get_sheet_by_index(0, load_merged_cells=False).to_python()
 """
 
 
@@ -39,6 +43,36 @@ def run(bench: Bench) -> None:
         raise RuntimeError("the large file's rows did not all arrive")
     for path in (large, ours, theirs):
         path.unlink()
+    _other_inputs(bench)
+
+
+def _other_inputs(bench: Bench) -> None:
+    """JSON Lines, a folder of small files, and a workbook, which DuckDB cannot read without a download."""
+    source, folder = _orders(bench.folder, bench.rows(200_000)), bench.folder / "io-parts"
+    lines, workbook, out = (bench.folder / f"io-orders.{ending}" for ending in ("jsonl", "xlsx", "parquet"))
+    for copy in (lines, workbook):
+        bench.time((*SQLGEN, "convert", source, "-o", copy))
+    header, *rows = source.read_bytes().splitlines(keepends=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for start in range(0, len(rows), 200):
+        (folder / f"part-{start}.csv").write_bytes(header + b"".join(rows[start : start + 200]))
+
+    expected = _fingerprint(source)
+    for title, given, peer, script in (
+        ("JSON Lines", lines, "DuckDB, sample_size = -1", DUCKDB.replace("read_csv", "read_json")),
+        ("CSV files of 200 rows", folder / "*.csv", "DuckDB, sample_size = -1", DUCKDB),
+        ("a workbook", workbook, "calamine, reading only", CALAMINE),
+    ):
+        bench.compare(
+            f"{len(rows):,} rows to Parquet, from {title}",
+            {
+                peer: (sys.executable, "-c", script, given, out),
+                "sqlgen convert": (*SQLGEN, "convert", given, "-o", out),
+            },
+        )
+        if _fingerprint(out) != expected:
+            raise RuntimeError(f"the rows of {title} are not those of the CSV file")
 
 
 def _orders(folder: Path, rows: int) -> Path:

@@ -23,6 +23,9 @@ _KINDS = re.compile(
     r"|(?P<email>[^@\s]+@[^@\s]+\.\w+)"
     r"|(?P<missing>(?i:n/?a|nan|null|none|-|\?|))"
 )
+_UNIT = re.compile(
+    r"[\[(].{1,12}[\])]|[$€£¥%]|°[CF]?|EUR|USD|GBP|CHF|pcs|min|h|[kMmcµ]?(g|m[²³23]?|s|[lLVAW]|Wh|Pa|Hz)(/\w+)?"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Layout:
     headers: list[str]  # blank where there is no header
     fields: int  # in each data row; those past the headers are empty
     titles: list[Row]  # what was skipped without being asked
+    units: Row | None = None  # a row of them below the header, which is skipped too
 
     def is_header(self, cells: list[str]) -> bool:
         """Files that were joined end to end repeat it, with their byte-order marks."""
@@ -104,9 +108,19 @@ def _lay_out(rows: list[Row], delimiter: str, options: ReadOptions) -> Layout:
         (width,) = widths
         if first.extent <= width and all(row.extent <= len(headers) for row in body):
             fields = width
-    return Layout(
-        Dialect(delimiter, padded=padded), first.line - 1, has_header, headers[:fields], fields, rows[:start]
-    )
+    units = body[0] if has_header and options.skip_rows is None and _starts_with_units(body) else None
+    dialect = Dialect(delimiter, padded=padded)
+    return Layout(dialect, first.line - 1, has_header, headers[:fields], fields, rows[:start], units)
+
+
+def _starts_with_units(body: list[Row]) -> bool:
+    """Whether the first row holds nothing but the likes of `kg` and `[EUR]`, each above numbers."""
+    cells = [cell.strip() for cell in body[0].cells] if body else []
+    said = [cell for cell in cells if _kind(cell) != "missing"]
+    if not (said and all(map(_UNIT.fullmatch, said))):
+        return False
+    above_numbers, _ = _votes(body[0], body[1:])
+    return above_numbers == len(said)
 
 
 def _count_titles(rows: list[Row], header: bool | None) -> int:

@@ -78,6 +78,8 @@ def _data_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
     rows = read_rows(file.path, file.name, layout.dialect, layout.skip)
     if layout.has_header:
         next(rows)
+    if units := layout.units:
+        rows = (row for row in rows if row.line != units.line)
     width = len(layout.headers)
     gaps = blank = repeats = 0
     for row in rows:

@@ -66,7 +66,7 @@ def _tables(
         for whole in alike:
             with reading(whole.name):
                 file = without_last_lines(engine, whole, options.skip_footer or 0)
-                if layout is None or layout.skip or not layout.has_header:
+                if layout is None or layout.skip or layout.units or not layout.has_header:
                     layout = find_layout(file, options)
                     _log_guesses(file, layout, options)
                 if options.skip_footer is None and (lines := totals_lines(file, layout)):
@@ -80,6 +80,9 @@ def _log_guesses(file: SourceFile, layout: Layout, options: ReadOptions) -> None
         title = layout.dialect.delimiter.join(layout.titles[0].cells[: layout.titles[0].extent])
         lines = counted(layout.skip, "line")
         log.info("%s: skipped %s above the table, from %.60r (see --skip-rows)", file.name, lines, title)
+    if layout.units:
+        units = " ".join(filter(None, layout.units.cells))
+        log.info("%s: skipped a row of units, %.60r (--skip-rows %d keeps it)", file.name, units, layout.skip)
     if not layout.has_header and options.header is None:
         log.info("%s: the first row looks like data, not column names (see --header)", file.name)
 
@@ -146,7 +149,7 @@ def _as_they_are(engine: DuckDB, files: list[SourceFile], layout: Layout) -> Che
 
 
 def _is_plain(files: list[SourceFile], layout: Layout) -> bool:
-    if layout.dialect.padded or len(layout.headers) != layout.fields:
+    if layout.units or layout.dialect.padded or len(layout.headers) != layout.fields:
         return False
     if re.search(r"[\r\n]", "".join(layout.headers)):
         return False

@@ -157,5 +157,8 @@ def _settle(readings: list[TextType], shown: set[str], usual: str | None, option
         return TextType(unsettled="decimal") if is_dotted and marks != {","} else readings[0]
     point, comma = readings
     if point.thousands != ",":  # 1.234
-        return comma if shown == {","} and usual != "." else point
+        if shown != {","}:
+            return point
+        # In a workbook, it may be a number cell beside text with decimal commas, or such text itself.
+        return TextType(unsettled="decimal") if usual == "." else comma
     return comma if marks == {","} else point if marks == {"."} else TextType(unsettled="decimal")

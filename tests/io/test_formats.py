@@ -5,6 +5,7 @@ import duckdb
 import openpyxl
 import pyarrow as pa
 import pytest
+import xlsxwriter
 from pyarrow import orc, parquet
 
 import sqlgen
@@ -175,3 +176,12 @@ def test_cells_without_a_value_are_mentioned(cli, workbook):
     outcome = cli("convert", workbook(Sheet=[["a", "b"], [1, "#N/A"], [2, "=A2"]]))
     assert outcome.out == "a,b\n1,\n2,\n"
     assert "error cells (such as #N/A) and formulas that were never calculated" in outcome.err
+
+
+def test_a_workbooks_point_beside_decimal_commas_is_not_guessed(table, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["price", "count", "weight"])
+        sheet.write_row(1, 0, ["2,5", "1.500", 1.234])
+    assert table(tmp_path / "a.xlsx")[1] == (2.5, "1.500", "1.234")
+    assert table(tmp_path / "a.xlsx", decimal=",")[1] == (2.5, 1500, 1.234)
