@@ -19,6 +19,20 @@ def decoder(type_: Type, binary: Decoder) -> Decoder:
     return lambda cell: None if cell is None else convert(cell)
 
 
+def respelled(value: Any, type_: Type) -> Any:
+    """A decoded value with the field names of this type. A remote table has them in lower case."""
+    if value is None or not type_.children:
+        return value
+    if type_.name == "array":
+        return [respelled(item, type_.children[0]) for item in value]
+    if type_.name == "map":
+        return {key: respelled(item, type_.children[1]) for key, item in value.items()}
+    cells = value.values() if isinstance(value, dict) else value
+    return {
+        name: respelled(cell, field) for (name, field), cell in zip(type_.fields.items(), cells, strict=True)
+    }
+
+
 def _converter(type_: Type, binary: Decoder) -> Decoder:
     parts = [decoder(child, binary) for child in type_.children]
     if type_.name == "array" and parts:

@@ -151,10 +151,14 @@ def unify(terms: Sequence[Term]) -> list[Term]:
         terms = [term if term.text_form is None else coerce(term, VARCHAR) for term in terms]
     type_ = common_type(term.type for term in terms)
     all_constant = all(term.is_constant for term in terms)
-    return [
+    united = [
         replace(term, type=type_) if term.type == UNKNOWN and not all_constant else coerce(term, type_)
         for term in terms
     ]
+    if type_.children and len(terms) > 1 and not str(type_).islower():
+        # A table's fields are in lower case. Where the spellings of a row differ, Athena drops its fields' names.
+        return [replace(operand(term), athena=cast_plainly(term, type_).athena, hole=None) for term in united]
+    return united
 
 
 @cache

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from ..engines.base import Engine, Result
 from ..engines.duckdb import DuckDB
 from ..engines.remote import RemoteEngine
+from ..engines.values import respelled
 from ..errors import DataError, SpecError
 from ..io.atomic import Location
 from ..io.formats import FORMATS, split_ending
@@ -15,6 +16,7 @@ from ..names import as_names
 from ..sql.athena_rules import check_table_name, storable
 from ..sql.quoting import TableName, quote_name
 from ..sql.relation import Relation
+from ..sql.types import Schema
 from .limits import MOST_FETCHED_ROWS
 
 
@@ -88,7 +90,14 @@ def fetch(engine: Engine, rows: Relation) -> Result:
             f"the result has more than {MOST_FETCHED_ROWS:,} rows, too many to bring to this machine",
             hint="Keep it in the stage, with -o <db>.<table> or -o s3://bucket/folder/.",
         )
-    return Result(list(rows.schema.items()), result.rows)
+    return as_spelled_in(rows.schema, result)
+
+
+def as_spelled_in(schema: Schema, result: Result) -> Result:
+    rows = result.rows
+    if any(type_.children for type_ in schema.values()):
+        rows = [tuple(map(respelled, row, schema.values())) for row in rows]
+    return Result(list(schema.items()), rows)
 
 
 def load_result(duck: DuckDB, result: Result) -> str:

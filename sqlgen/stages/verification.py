@@ -14,7 +14,7 @@ from ..sql.athena_rules import storable
 from ..sql.quoting import TableName, quote_name
 from ..sql.relation import Relation
 from .differences import Difference, Row, differences
-from .landing import fetch, load_result
+from .landing import as_spelled_in, fetch, load_result
 from .sampling import sampled_views
 from .schedule import in_order
 from .target import Target
@@ -97,8 +97,9 @@ class Verifier:
                 n for i, n in enumerate(names) if differences([n], _pick(local, [i]), _pick(again, [i]))
             ]
         kept = [index for index, name in enumerate(names) if name not in volatile]
-        found = differences([names[index] for index in kept], _pick(local, kept), _pick(remote, kept))
         types = column_changes(dict(local.columns), dict(remote.columns))
+        remote = remote if types else as_spelled_in(view.schema, remote)
+        found = differences([names[index] for index in kept], _pick(local, kept), _pick(remote, kept))
         return Comparison(view.name, len(remote.rows), found if kept else [], types, volatile)
 
 

@@ -194,4 +194,7 @@ def field(call: Call) -> Term:
     row = call.args[0]
     name = find_column(call.constant(1, "name"), row.type.fields)
     label = Term(quote_name(name), quote_text(name), VARCHAR)
-    return spell(row.type.fields[name], "{0:p}.{1}", "struct_extract({0}, {1})", row, label)
+    # Trino pushes a column's field into its Hive scan, and then cannot compile a pattern applied to it
+    # (trinodb/trino#19689). It does not see through the array.
+    athena = "{0:p}.{1}" if row.hole is None else "ARRAY[{0}][1].{1}"
+    return spell(row.type.fields[name], athena, "struct_extract({0}, {1})", row, label)
