@@ -1,6 +1,6 @@
 import pytest
 
-from sqlgen.profiling.plans import counting, staged
+from sqlgen.profiling.plans import counting, local, staged
 
 
 @pytest.fixture(params=["few values", "many values", "many rows"])
@@ -9,5 +9,6 @@ def each_local_plan(request, monkeypatch):
     if request.param != "few values":
         monkeypatch.setattr(staged, "FEW_VALUES", 4)
     if request.param == "many rows":
-        monkeypatch.setattr(counting, "MOST_ROWS_STACKED", 0)
-        monkeypatch.setattr(counting, "ENOUGH_VALUES", 4)
+        monkeypatch.setattr(local, "MOST_ROWS_STACKED", 0)
+        monkeypatch.setattr(counting, "ENOUGH_NUMBERS", 4)
+        monkeypatch.setattr(counting, "ENOUGH_TEXTS", 4)

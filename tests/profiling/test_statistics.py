@@ -14,6 +14,7 @@ from profile_support import (
     profile_on,
 )
 
+import sqlgen
 from sqlgen import DataError
 from sqlgen.profiling.plans import counting
 from sqlgen.profiling.profiler import profile_relation
@@ -85,7 +86,7 @@ def test_columns_with_few_and_with_many_values_together():
 
 
 def test_columns_that_are_measured_together_keep_their_own_statistics(monkeypatch):
-    monkeypatch.setattr(counting, "ENOUGH_VALUES", 3000)
+    monkeypatch.setattr(counting, "ENOUGH_NUMBERS", 3000)
     random = np.random.default_rng(5)
     table = {
         f"{name}{copy}": column for copy in range(12) for name, column in random_table(random, 900).items()
@@ -232,6 +233,14 @@ def test_a_column_that_fails_stops_every_connection(duck):
     with pytest.raises(DataError, match="bad cell"):
         profile_relation(duck, rows.select(columns), is_columnar=True)
     assert duck.query("SELECT count(*) FROM duckdb_tables()").rows == [(0,)]
+
+
+def test_many_columns_of_long_text_fit_into_little_memory(duck, tmp_path):
+    cells = ", ".join(f"repeat(md5(CAST(i + {n} AS VARCHAR)), 32) AS c{n}" for n in range(40))
+    duck.query(f"COPY (SELECT {cells} FROM range(2500) AS rows(i)) TO '{tmp_path}/long.parquet'")
+    config = {"EntityDetectorConfiguration": {"EntityTypes": ["EMAIL"]}}
+    profile = sqlgen.profile(tmp_path / "long.parquet", config, memory_limit="250MB")
+    assert {(c.figures["distinctValuesCount"], c.figures["max"]) for c in profile.columns} == {(2500, 1024)}
 
 
 def test_a_thousand_columns():

@@ -1,6 +1,6 @@
 """From columns to their measures on one DuckDB connection: count their values, then scan the counts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from ...engines.base import Engine
 from ...sql.expression import Expr, Raw, render, sql
@@ -8,44 +8,29 @@ from ...sql.relation import Relation
 from ...sql.types import VARCHAR
 from ..measures import SLOTS
 from ..series import LENGTH, Series
-from .base import parts
 from .staged import FIGURES, Stages
 
-Batch = Mapping[int, Series]  # each under the number that it has in the column `series`
+Batch = Mapping[int, Series]  # by their numbers in the column `series`, which leave the next free for lengths
 
-# Columns of up to this many rows are counted together, as a statement for each costs more than its cells.
-MOST_ROWS_STACKED = 50_000
-_MOST_CELLS_STACKED, _MOST_COLUMNS_STACKED = 500_000, 100
-# Counts wait for others until there are this many, as planning a scan of fewer costs more than running it.
-ENOUGH_VALUES = 150_000
+# Fewer counts than this wait for others, as planning their scans would cost more than running them.
+ENOUGH_NUMBERS, ENOUGH_TEXTS = 150_000, 10_000
 _COUNTS, _TEXTS, _NUMBERS = (f"sqlgen_profile_{name}" for name in ("counts", "texts", "numbers"))
 TABLES = _COUNTS, _TEXTS, _NUMBERS, FIGURES
 
 
-def batches_of(series: Sequence[Series], rows: int) -> list[Batch]:
-    """The series that one statement counts. The odd numbers are kept for the lengths of text."""
-    size = min(_MOST_CELLS_STACKED // (rows or 1), _MOST_COLUMNS_STACKED) if rows <= MOST_ROWS_STACKED else 1
-    # Like series stay together, as each gets all that its neighbours need.
-    numbered = list(enumerate(sorted(series, key=lambda one: one.needs)))
-    return [
-        dict(part)
-        for slot in SLOTS
-        for part in parts([(2 * place, one) for place, one in numbered if one.slot == slot], size)
-    ]
-
-
 def measure_batches(rows: Relation, engine: Engine, batches: Iterable[Batch]) -> None:
-    texts, numbers = _Waiting(engine, _TEXTS), _Waiting(engine, _NUMBERS)
+    texts, numbers = _Waiting(engine, _TEXTS, ENOUGH_TEXTS), _Waiting(engine, _NUMBERS, ENOUGH_NUMBERS)
     for batch in batches:
         slot = next(iter(batch.values())).slot
         counts = value_counts(engine, rows, {number: one.value for number, one in batch.items()}, slot)
         values = create(engine, _COUNTS, counts)
         if lengths := {number + 1: one.lengths for number, one in batch.items() if one.lengths}:
             numbers.add(_length_counts(lengths), lengths)
-        if values > ENOUGH_VALUES:
+        waiting = texts if slot == "txt" else numbers
+        if values > waiting.enough:
             Stages(engine, _COUNTS, values, batch).run()
         else:
-            (texts if slot == "txt" else numbers).add(f"FROM {_COUNTS}", batch)
+            waiting.add(f"FROM {_COUNTS}", batch)
     texts.measure()
     numbers.measure()
 
@@ -80,8 +65,8 @@ def _length_counts(lengths: Batch) -> str:
 class _Waiting:
     """Counts that are too few to be measured alone."""
 
-    def __init__(self, engine: Engine, table: str) -> None:
-        self.engine, self.table = engine, table
+    def __init__(self, engine: Engine, table: str, enough: int) -> None:
+        self.engine, self.table, self.enough = engine, table, enough
         self.series: dict[int, Series] = {}
         self.values = 0
 
@@ -93,7 +78,7 @@ class _Waiting:
             )
         self.values += self.engine.query(f"INSERT INTO {self.table} BY NAME {counts}").rows[0][0]
         self.series |= series
-        if self.values > 3 * ENOUGH_VALUES:
+        if self.values > 3 * self.enough:
             self.measure()
 
     def measure(self) -> None:

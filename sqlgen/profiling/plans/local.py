@@ -15,11 +15,12 @@ from ...errors import DataError
 from ...sql.expression import Expr, Raw, render, sql
 from ...sql.quoting import quote_name
 from ...sql.relation import Relation
-from ...sql.types import BIGINT, DOUBLE, Type
+from ...sql.types import BIGINT, DOUBLE, VARCHAR, Type
 from ..measured import Measured
+from ..measures import SLOTS
 from ..series import Series, as_double
 from .base import AcrossColumns, Pair, Plan, Signature, parts
-from .counting import TABLES, batches_of, create, measure_batches, value_counts
+from .counting import TABLES, Batch, create, measure_batches, value_counts
 from .sharing import share_out
 from .spelling import constant
 
@@ -27,7 +28,11 @@ if TYPE_CHECKING:
     from ...entities.detection import Detector
 
 _LEAST_CELLS_SHARED, _MOST_ROWS_SHARED, _MOST_CONNECTIONS = 100_000, 2_000_000, 4
-_MOST_PAIRS, _MOST_CELLS_SEARCHED = 1000, 1_500_000  # in one statement
+# Columns of up to this many rows are counted together, as a statement for each costs more than its cells.
+MOST_ROWS_STACKED = 50_000
+# In one statement:
+_MOST_PAIRS, _MOST_COLUMNS, _MOST_CELLS_COUNTED, _MOST_CELLS_SEARCHED = 1000, 100, 500_000, 1_500_000
+_CELL_BYTES, _SAMPLE_ROWS, _SAMPLE_COLUMNS = 50, 200, 6
 _ROWS, _REPEATS = "sqlgen_profile_rows", "sqlgen_profile_repeats"
 
 
@@ -49,21 +54,17 @@ class LocalPlan(Plan):
         found: dict[str, list[Signature]] = {name: [] for name in detectors}
         for (detector, type_), values in alike.items():
             signature = render(detector.signature(Raw("v", type_)), "duckdb")
-            for names in parts(list(values), _MOST_CELLS_SEARCHED // (self._count or 1) or 1):
-                counts = value_counts(
-                    self.engine, self.rows, dict(enumerate(map(values.__getitem__, names))), "v"
-                )
-                for place, *counted in self.engine.query(
-                    f"SELECT series, {signature}, sum(n), count(*) FROM ({counts}) WHERE v IS NOT NULL GROUP BY 1, 2"
-                ).rows:
-                    found[names[place]].append(tuple(counted))
+            for names in parts(list(values), self._columns_for(_MOST_CELLS_SEARCHED, list(values.values()))):
+                columns = {place: values[name] for place, name in enumerate(names)}
+                counts = value_counts(self.engine, self.rows, columns, "v")
+                select = f"SELECT series, {signature}, sum(n), count(*) FROM ({counts}) WHERE v IS NOT NULL"
+                for place, bits, rows, distinct in self.engine.query(f"{select} GROUP BY 1, 2").rows:
+                    found[names[place]].append((bits, rows, distinct))
         return found
 
     def measure(self, series: Sequence[Series]) -> None:
         with self._other_connections(len(series)) as others:
-            share_out(
-                batches_of(series, self._count), partial(measure_batches, self.rows), self.engine, others
-            )
+            share_out(self._batches(series), partial(measure_batches, self.rows), self.engine, others)
 
     def across(
         self, correlated: Sequence[str], duplicates_in: Sequence[str], known: Mapping[str, Measured]
@@ -74,6 +75,29 @@ class LocalPlan(Plan):
 
     def close(self) -> None:
         self.engine.query("; ".join(f"DROP TABLE IF EXISTS {table}" for table in (_ROWS, _REPEATS, *TABLES)))
+
+    def _batches(self, series: Sequence[Series]) -> list[Batch]:
+        """Like series stay together, as each gets all that its neighbours need."""
+        ordered = sorted(series, key=lambda one: one.needs)
+        cells = _MOST_CELLS_COUNTED if self._count <= MOST_ROWS_STACKED else 0
+        batches: list[Batch] = []
+        for slot in SLOTS:
+            numbered = [(2 * place, one) for place, one in enumerate(ordered) if one.slot == slot]
+            batches += map(
+                dict, parts(numbered, self._columns_for(cells, [one.value for _, one in numbered]))
+            )
+        return batches
+
+    def _columns_for(self, cells: int, columns: Sequence[Expr]) -> int:
+        """How many of these columns hold about so many cells. Long text counts as several."""
+        size = min(cells // (self._count or 1), _MOST_COLUMNS, len(columns))
+        if size > 1 and columns[0].type == VARCHAR and self._count > _SAMPLE_ROWS:
+            sample = columns[:: 1 + len(columns) // _SAMPLE_COLUMNS]  # each holds a whole page in memory
+            first = self.select({f"c{place}": column for place, column in enumerate(sample)})
+            lengths = f"SELECT coalesce(avg(strlen(COLUMNS(*))), 0) FROM ({first} LIMIT {_SAMPLE_ROWS})"
+            weight = 1 + int(max(self.engine.query(lengths).rows[0])) // _CELL_BYTES
+            size = min(size, cells // (self._count * weight))
+        return max(1, size)
 
     def _correlations(self, names: Sequence[str], known: Mapping[str, Measured]) -> dict[Pair, float | None]:
         """Without gaps it is the mean product of z-scores, at a quarter of the cost of `corr`."""
@@ -116,13 +140,11 @@ class LocalPlan(Plan):
 
     @contextmanager
     def _other_connections(self, columns: int) -> Iterator[list[DuckDB]]:
-        """None for many rows, where planning hardly counts and two columns would crowd the memory."""
+        """None for few cells, which are quickly done, or for so many rows that two columns crowd the memory."""
+        is_worthwhile = self._count * columns > _LEAST_CELLS_SHARED and self._count <= _MOST_ROWS_SHARED
         with ExitStack() as stack:
             others = []
-            if (
-                isinstance(self.engine, DuckDB)
-                and _LEAST_CELLS_SHARED / (columns or 1) < self._count <= _MOST_ROWS_SHARED
-            ):
+            if isinstance(self.engine, DuckDB) and is_worthwhile:
                 wanted = min(_MOST_CONNECTIONS, os.cpu_count() or 1) - 1
                 others = [stack.enter_context(self.engine.another_connection()) for _ in range(wanted)]
             yield others if others and self._is_visible_to(others[0]) else []

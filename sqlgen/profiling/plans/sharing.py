@@ -1,6 +1,6 @@
 """Several connections to one DuckDB at work together.
 
-Planning a statement takes one core, and a column needs a dozen. Meanwhile the other cores can do more.
+Planning a statement takes one core, and a batch of columns needs a dozen. Meanwhile the other cores can do more.
 """
 
 from collections.abc import Callable, Iterator, Sequence

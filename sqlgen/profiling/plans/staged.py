@@ -17,6 +17,7 @@ from .spelling import Speller
 
 FIGURES = "sqlgen_profile_figures"  # a row for each series
 FEW_VALUES = 10_000  # which are sorted sooner than a histogram is planned
+_MOST_CELLS = 30_000  # of a histogram, so that a SMALLINT numbers them
 
 
 class Stages:
@@ -94,8 +95,8 @@ class Stages:
         in_series = "" if self.is_single else "PARTITION BY series"
         if self.values <= FEW_VALUES:
             return f"(SELECT *, CAST(sum(n) OVER ({in_series} {order}) AS BIGINT) AS {name} FROM {values})"
-        cells = 4 * isqrt(self.values // len(self.series) + 1)
-        cell = f"coalesce(TRY_CAST(({key} - {low}) * ({cells} / ({high} - {low})) AS INTEGER), 0)"
+        cells = min(4 * isqrt(self.values // len(self.series) + 1), _MOST_CELLS)
+        cell = f"coalesce(TRY_CAST(({key} - {low}) * ({cells} / ({high} - {low})) AS SMALLINT), 0)"
         values, by_cell = f"(SELECT *, {cell} AS cell FROM {values})", self._by_series("cell")
         shares = sorted({total.share for total in map(MEASURES.get, totals) if isinstance(total, Ranked)})
         wanted = (f"round({share}e0 * last_rank) BETWEEN earlier - 1 AND earlier + held" for share in shares)
