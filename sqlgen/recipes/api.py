@@ -208,7 +208,7 @@ def diff(
     recipe: "Location", old: int | str = "latest", new: int | str | None = None, *, name: str | None = None
 ) -> list[str]:
     """How the steps differ between two versions, or between one and the file as it is now."""
-    from .versions import differences
+    from .differences import differences
 
     return list(differences(load(recipe, name=name, version=old), load(recipe, name=name, version=new)))
 

@@ -36,16 +36,8 @@ def remainder(left: Expr, right: Expr) -> Expr:
     return sql("a % b", a=left, b=_not_zero(right))
 
 
-def absolute(value: Expr) -> Expr:
-    return sql("abs(x)", x=_negatable(value))
-
-
-def negative(value: Expr) -> Expr:
-    return sql("0 - x", x=_negatable(value))
-
-
-def _negatable(value: Expr) -> Expr:
-    """The smallest bigint has no opposite."""
+def negatable(value: Expr) -> Expr:
+    """As `widened`, with NULL for the smallest bigint, which has no opposite."""
     return sql("nullif(x, least)", x=value, least=-(2**63)) if value.type == BIGINT else widened(value)
 
 

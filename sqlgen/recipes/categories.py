@@ -8,7 +8,7 @@ from ..errors import DataError
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation
 from .step import Step
-from .summaries import ascending
+from .values import ascending
 
 MOST_CATEGORIES = 500
 COMPILE_AGAIN = "Compile the recipe again, on data that has it."

@@ -49,6 +49,10 @@ def reads_text(condition: Condition) -> bool:
     return check_condition(condition).removeprefix("NOT_") in _TEXT_TESTS
 
 
+def is_invalid_as(advanced_type: str, cell: Expr) -> Expr:
+    return sql("NOT (a OR b)", a=is_missing(cell), b=is_valid(advanced_type, cell))
+
+
 def condition_test(step: Step, condition: Condition) -> Expr:
     name, cell, value = check_condition(condition), step.rows[condition.column], condition.value or ""
     if name == "IS_MISSING":
@@ -57,7 +61,7 @@ def condition_test(step: Step, condition: Condition) -> Expr:
         return is_missing(cell)
     if name in _WITHOUT_VALUE:
         if is_advanced_type(value):
-            invalid = sql("NOT (a OR b)", a=is_missing(cell), b=is_valid(value, cell))
+            invalid = is_invalid_as(value, cell)
         else:
             invalid = step.is_invalid(cell, type_named(value) if value else cell.type)
         return invalid if name == "IS_INVALID" else sql("NOT (a OR b)", a=is_missing(cell), b=invalid)

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..sql.relation import Relation
 from .parameters import Parameter
+from .step import Step
 
-if TYPE_CHECKING:
-    from .step import Step
-
-Build = Callable[["Step"], Relation]
+Build = Callable[[Step], Relation]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,9 @@ def parsed_json(step: Step, name: str, levels: int) -> Expr:
     problem = (
         f"step {step.number}: JSON in {name!r} has a repeated key, or a new key or type. {COMPILE_AGAIN}"
     )
-    return sql("_json_read(x, shape, problem)", x=_document(text), shape=json.dumps(shape), problem=problem)
+    return sql(
+        "_json_document(x, shape, problem)", x=_document(text), shape=json.dumps(shape), problem=problem
+    )
 
 
 def _document(text: Expr) -> Expr:

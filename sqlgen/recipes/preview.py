@@ -10,6 +10,7 @@ from ..sql.expression import Expr, sql
 from ..sql.relation import Relation, SortKey
 from .compiler import compile_recipe
 from .job import Job
+from .randomness import scattered
 from .values import as_text
 
 if TYPE_CHECKING:
@@ -76,9 +77,8 @@ def _sample(rows: Relation, size: int, sampling: Sampling, seed: int) -> Relatio
     if sampling == "first":
         return rows.limit(size)
     place = rows.row_number()
-    scattered = sql("_scatter(stream || CAST(n AS varchar))", stream=f"{seed}/", n=place)
-    chosen = rows.sort([SortKey(place, descending=True) if sampling == "last" else SortKey(scattered)])
-    limited = chosen.limit(size)
+    key = SortKey(place, descending=True) if sampling == "last" else SortKey(scattered(place, str(seed)))
+    limited = rows.sort([key]).limit(size)
     return replace(limited, order=limited.order[1:])
 
 

@@ -9,8 +9,12 @@ def uniform(step: Step, draw: str = "") -> Expr:
     """A double from 0 up to 1 for each row. A step that needs several gives each `draw` its own name."""
     if step.context.seed is None:
         return sql("random()")
-    stream = f"{step.context.seed}/{step.number}/{draw}/"
-    return sql("_scatter(stream || CAST(n AS varchar))", stream=stream, n=step.rows.row_number())
+    return scattered(step.rows.row_number(), f"{step.context.seed}/{step.number}/{draw}")
+
+
+def scattered(number: Expr, stream: str) -> Expr:
+    """A double from 0 up to 1 that looks random, and follows from the number and the stream's name."""
+    return sql("_scatter(stream || CAST(n AS varchar))", stream=f"{stream}/", n=number)
 
 
 def between(step: Step, low: float, high: float, draw: str = "") -> Expr:

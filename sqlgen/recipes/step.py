@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..engines.base import Engine
@@ -10,7 +11,7 @@ from ..sql.expression import Expr, Literal, literal, sql
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR, Type
 from .context import Context
-from .date_reading import read_dates
+from .date_reading import find_order, read_dates
 from .values import convert, in_common_type, is_missing
 
 
@@ -94,7 +95,8 @@ class Step:
     def convert(self, value: Expr, target: Type) -> Expr:
         """As `values.convert`, and text in any usual spelling becomes a date or timestamp."""
         if value.type == VARCHAR and target.is_temporal:
-            return read_dates(self, value, target)
+            found = partial(self.discover, "date order", lambda engine: find_order(engine, self.rows, value))
+            return read_dates(value, target, self.context.date_order, found)
         return convert(value, target)
 
     def is_invalid(self, value: Expr, type_: Type) -> Expr:

@@ -3,13 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..errors import SpecError
 from ..sql.expression import Expr, sql
 from ..sql.relation import ALL_ROWS, Relation, SortKey
 from ..sql.types import DOUBLE, VARCHAR
 from ..sql.windows import group_median
 from .parameters import Parameter, one_of
-from .values import as_number, as_text, convert, in_common_type, number_from_text
+from .values import (
+    as_key,
+    convert,
+    doubles,
+    finite,
+    in_common_type,
+    number_from_text,
+    numbers,
+    single,
+)
 
 Apply = Callable[[Expr], Expr]  # turns an aggregate into a value: over a window, or as it is for GROUP BY
 
@@ -17,47 +25,6 @@ _TIES = one_of("MINIMUM", "MAXIMUM", "AVERAGE", "NONE", "MIN", "MAX")
 MODE_TYPE = Parameter(_TIES.kind, lambda text, rows: _TIES.read(text, rows).removesuffix("IMUM")).optional(
     "MIN"
 )
-
-
-def present(value: Expr) -> Expr:
-    """NULL for a missing cell."""
-    return sql("nullif(x, '')", x=value) if value.type == VARCHAR else value
-
-
-def as_key(value: Expr) -> Expr:
-    """To partition or sort by. Trino cannot compare nested values that hold a NULL."""
-    return as_text(value) if value.type.children else value
-
-
-def ascending(value: Expr) -> list[SortKey]:
-    """NULL first and NaN last, as in Spark. Trino would move NaN along with NULL."""
-    keys = [as_key(value)]
-    if value.type.is_float:
-        keys = [sql("is_nan(x)", x=value), sql("IF(NOT is_nan(x), x)", x=value)]
-    return [SortKey(key, nulls_first=True) for key in keys]
-
-
-def single(value: Expr) -> Expr:
-    if value.type.children:
-        raise SpecError(f"it needs single values, and the column is {value.type}", hint="Unnest it first.")
-    return present(value)
-
-
-def numbers(value: Expr) -> Expr:
-    if value.type.is_temporal or value.type.children:
-        raise SpecError(
-            f"it needs numbers, and the column is {value.type}", hint="Convert it in a step before."
-        )
-    return as_number(value)
-
-
-def doubles(value: Expr) -> Expr:
-    return convert(numbers(value), DOUBLE)
-
-
-def finite(value: Expr) -> Expr:
-    """NULL for NaN and the infinities, which would spoil a statistic for every row."""
-    return sql("IF(is_finite(x), x)", x=value) if value.type.is_float else value
 
 
 def column_statistic(rows: Relation, name: str, value: Expr, ties: str = "MIN") -> Expr:
@@ -75,6 +42,17 @@ def _in_type_of(cell: Expr, median: Expr) -> Expr:
     if not cell.type.is_number:
         return median
     return convert(sql("round(x)", x=median) if cell.type.is_integer else median, cell.type)
+
+
+def settle_tie(modes: Expr, ties: str) -> Expr:
+    """One of a sorted array of equally common values, as MODE_TYPE says."""
+    settled = {
+        "MIN": "modes[1]",
+        "MAX": "modes[-1]",
+        "NONE": "IF(cardinality(modes) = 1, modes[1])",
+        "AVERAGE": "array_sum(modes) / nullif(cardinality(modes), 0)",
+    }
+    return sql(settled[ties], modes=modes)
 
 
 def _column_mode(rows: Relation, value: Expr, ties: str) -> Expr:

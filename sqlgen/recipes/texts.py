@@ -42,11 +42,9 @@ def text_or_pattern(text: str) -> str:
     return escape(text)
 
 
-def _read_text_or_pattern(text: str, _: Relation) -> str:
-    return text_or_pattern(text)
-
-
-TEXT_OR_PATTERN = Parameter("text or Java regular expression", _read_text_or_pattern, takes_empty=True)
+TEXT_OR_PATTERN = Parameter(
+    "text or Java regular expression", lambda text, _: text_or_pattern(text), takes_empty=True
+)
 
 
 def plain_text(pattern: str) -> str | None:
@@ -69,10 +67,16 @@ def change_text(template: str, cell: Expr, /, **constants: Any) -> Expr:
     return sql(template, x=as_text(cell), **constants)
 
 
-def span(start: int, end: int) -> dict[str, int]:
-    """The `start` and `size` of the characters between two positions, which count from 1 and are included."""
+def positions(step: Step) -> tuple[int, int]:
+    start, end = step["startPosition"], step["endPosition"]
     if end < start:
         raise SpecError(f"endPosition {end} comes before startPosition {start}")
+    return start, end
+
+
+def span(step: Step) -> dict[str, int]:
+    """The `start` and `size` of the characters between two positions, which count from 1 and are included."""
+    start, end = positions(step)
     return {"start": max(start, 1), "size": end - max(start, 1) + 1}
 
 

@@ -3,6 +3,7 @@
 from ..errors import SpecError, suggest
 from ..sql import types
 from ..sql.expression import Expr, literal, sql
+from ..sql.relation import SortKey
 from ..sql.types import BOOLEAN, DOUBLE, VARCHAR, Type, common_type
 from .readings import reading
 
@@ -103,3 +104,44 @@ def in_common_type(*values: Expr) -> list[Expr]:
     except SpecError:
         type_ = VARCHAR
     return [convert(value, type_) for value in values]
+
+
+def present(value: Expr) -> Expr:
+    """NULL for a missing cell."""
+    return sql("nullif(x, '')", x=value) if value.type == VARCHAR else value
+
+
+def as_key(value: Expr) -> Expr:
+    """To partition or sort by. Trino cannot compare nested values that hold a NULL."""
+    return as_text(value) if value.type.children else value
+
+
+def ascending(value: Expr) -> list[SortKey]:
+    """NULL first and NaN last, as in Spark. Trino would move NaN along with NULL."""
+    keys = [as_key(value)]
+    if value.type.is_float:
+        keys = [sql("is_nan(x)", x=value), sql("IF(NOT is_nan(x), x)", x=value)]
+    return [SortKey(key, nulls_first=True) for key in keys]
+
+
+def single(value: Expr) -> Expr:
+    if value.type.children:
+        raise SpecError(f"it needs single values, and the column is {value.type}", hint="Unnest it first.")
+    return present(value)
+
+
+def numbers(value: Expr) -> Expr:
+    if value.type.is_temporal or value.type.children:
+        raise SpecError(
+            f"it needs numbers, and the column is {value.type}", hint="Convert it in a step before."
+        )
+    return as_number(value)
+
+
+def doubles(value: Expr) -> Expr:
+    return convert(numbers(value), DOUBLE)
+
+
+def finite(value: Expr) -> Expr:
+    """NULL for NaN and the infinities, which would spoil a statistic for every row."""
+    return sql("IF(is_finite(x), x)", x=value) if value.type.is_float else value

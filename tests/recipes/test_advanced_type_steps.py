@@ -1,3 +1,6 @@
+from itertools import product
+
+import phonenumbers
 import pytest
 from recipe_support import Case, check, each, run_steps, step
 
@@ -101,6 +104,15 @@ CASES = [
 @each(CASES)
 def test_operation(engine, case):
     check(engine, case)
+
+
+def test_north_american_numbers_come_out_as_the_library_writes_them(duck):
+    parts = ("", "1", "+1 ", "1-"), ("212", "(800) ", "999."), ("555-0123", "0110000", "155 0123")
+    texts = list(map("".join, product(*parts)))
+    parsed = (phonenumbers.parse(text, "US") for text in texts)
+    expected = [phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164) for number in parsed]
+    formatting = step("FORMAT_PHONE_NUMBER", sourceColumn="x", defaultRegion="US")
+    assert run_steps(duck, [formatting], {"x": texts}) == {"x": expected}
 
 
 @pytest.mark.parametrize(

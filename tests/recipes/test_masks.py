@@ -64,6 +64,14 @@ CASES = [
         endDelimiter="@",
         preserveDelimiters=False,
     ),
+    masking(
+        "MASK_DELIMITER",
+        [("a--é--b--c", "a#####b###")],
+        startDelimiter="--",
+        endDelimiter="--",
+        preserveDelimiters=False,
+    ),
+    masking("MASK_DATE", [(date(1958, 4, 21), "1958-##-21")], redact=["MONTH", "HOUR"]),
     masking("MASK_DELIMITER", [("a.b.c\nd", "a.#####")], startDelimiter="."),
     masking("MASK_CUSTOM", [("é.é.x", "####x"), ("éx", "éx"), ("", "")], customValue="é."),
     masking("MASK_CUSTOM", [("12é345", "##é###"), ("no", "no"), ("", "")], customValue=r"(\d)+", regex=True),
@@ -147,8 +155,9 @@ def test_random_steps_keep_to_their_bounds_and_groups(engine, seed):
 
 def test_a_date_mask_does_not_guess_the_day_from_the_month(duck):
     mask = [step("MASK_DATE", sourceColumns=["x"], maskSymbol="#", redact=["DAY"])]
-    with pytest.raises(DataError, match="--date-order"):
+    with pytest.raises(DataError, match="--date-order") as refusal:
         run_steps(duck, mask, {"x": ["03/04/1990"]})
+    assert "1990" not in str(refusal.value)
     assert run_steps(duck, mask, {"x": ["03/04/1990", "25/04/1990"]}, date_order="mdy") == {
         "x": ["03/##/1990", "##/04/1990"]
     }

@@ -103,7 +103,7 @@ _define("least", "any ...", _extreme(1))
 
 
 # Numbers
-_define("abs", "any", lambda _, x: arithmetic.absolute(x))
+_define("abs", "any", lambda _, x: sql("abs(x)", x=arithmetic.negatable(x)))
 _define("round", "number", "round(x)")
 _define("round", "number int", "try(round(x, y))")
 _define("floor", "number", "_cast(floor(x), 'bigint')")

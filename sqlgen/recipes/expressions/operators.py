@@ -123,7 +123,7 @@ def _refuse_timestamps(*values: Expr) -> None:
 def negate(value: Expr) -> Expr:
     if isinstance(value, Literal) and value.type.is_number:
         return sql("-x", x=value)
-    return arithmetic.negative(value)
+    return sql("0 - x", x=arithmetic.negatable(value))
 
 
 def divide_whole(left: Expr, right: Expr) -> Expr:

@@ -7,9 +7,10 @@ from ...sql.relation import Relation
 from ...sql.types import DOUBLE, VARCHAR
 from ..arithmetic import add, as_double, widened
 from ..definition import Category
-from ..parameters import COLUMNS, NAME, Parameter, one_of, whole_number
+from ..parameters import COLUMNS, NAME, Parameter, whole_number
 from ..step import Step
-from ..values import in_common_type, is_missing
+from ..summaries import MODE_TYPE, settle_tie
+from ..values import in_common_type, is_missing, present
 
 Compute = Callable[[Step], Expr]
 
@@ -34,8 +35,7 @@ def _cells(step: Step) -> list[Expr]:
 
 
 def _present(step: Step) -> list[Expr]:
-    cells = in_common_type(*_cells(step))
-    return [sql("nullif(x, '')", x=cell) if cell.type == VARCHAR else cell for cell in cells]
+    return [present(cell) for cell in in_common_type(*_cells(step))]
 
 
 def _numbers(step: Step) -> list[Expr]:
@@ -154,23 +154,15 @@ def kth_largest_unique(step: Step) -> Expr:
     return sql("element_at(array_distinct(s), k)", s=_sorted(_numbers(step)), k=-step["value"])
 
 
-_TIES = {
-    "MINIMUM": "element_at(modes, 1)",
-    "MAXIMUM": "element_at(modes, -1)",
-    "AVERAGE": "array_sum(transform(modes, v -> CAST(v AS double))) / nullif(cardinality(modes), 0)",
-    "NONE": "IF(cardinality(modes) = 1, element_at(modes, 1))",
-}
-
-
 @_function(
     "MODE",
     f"The commonest number. `modeType` settles a tie, and NONE gives null for one. {_ONLY_NUMBERS}",
-    modeType=one_of(*_TIES).optional("MINIMUM"),
+    modeType=MODE_TYPE,
 )
 def mode(step: Step) -> Expr:
-    numbers = _sorted(_numbers(step))
+    numbers = _sorted([as_double(x) if step["modeType"] == "AVERAGE" else x for x in _numbers(step)])
     most = sql("array_max(transform(s, v -> cardinality(filter(s, w -> w = v))))", s=numbers)
     modes = sql(
         "filter(array_distinct(s), v -> cardinality(filter(s, w -> w = v)) = most)", s=numbers, most=most
     )
-    return sql(_TIES[step["modeType"]], modes=modes)
+    return settle_tie(modes, step["modeType"])

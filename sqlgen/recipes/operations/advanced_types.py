@@ -19,11 +19,12 @@ from .flags import FLAG_PARAMETERS, add_flag
 log = logging.getLogger("sqlgen")
 operation = Category("data_quality")
 
+ADVANCED_TYPE = Parameter("advanced type", lambda text, _: advanced_type(text))
 _LEAST_VALID_SHARE = 0.8
 _NUMERIC_DETAILS = ("AREA_CODE", "COUNTRY_CODE", "DAY", "MONTH", "WEEK", "QUARTER", "YEAR", "LENGTH")
 _DETAIL: dict[str, Any] = {
     "sourceColumn": COLUMN,
-    "advancedDataType": Parameter("advanced type", lambda text, _: advanced_type(text)),
+    "advancedDataType": ADVANCED_TYPE,
     "pattern": Parameter("detail", lambda text, _: text.strip().upper().replace(" ", "_")),
 }
 _VALUES = Parameter(

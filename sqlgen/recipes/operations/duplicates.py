@@ -5,7 +5,7 @@ from ...sql.relation import Relation
 from ..definition import Category
 from ..parameters import COLUMN, LEFTOVER
 from ..step import Step
-from ..summaries import as_key
+from ..values import as_key
 from .flags import FLAG_PARAMETERS, add_flag
 
 operation = Category("data_quality")

@@ -12,8 +12,7 @@ from ..conditions import comparable
 from ..definition import Category
 from ..parameters import COLUMN, FLAG, JSON, LEFTOVER, NAME, TEXT, one_of, read_number
 from ..step import Step
-from ..summaries import present
-from ..values import as_text, convert
+from ..values import as_text, convert, present
 
 operation = Category("data_science")
 

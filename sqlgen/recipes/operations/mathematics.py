@@ -65,8 +65,8 @@ def _of_one(name: str, does: str, template: str, read: Callable[[Expr], Expr] = 
         return step.add(sql(template, x=read(step.column())))
 
 
-_of_one("ABSOLUTE", "The number without its sign.", "x", arithmetic.absolute)
-_of_one("NEGATE", "The number with the other sign.", "x", arithmetic.negative)
+_of_one("ABSOLUTE", "The number without its sign.", "abs(x)", arithmetic.negatable)
+_of_one("NEGATE", "The number with the other sign.", "0 - x", arithmetic.negatable)
 _of_one("DEGREES", "Radians as degrees.", "degrees(x)")
 _of_one("RADIANS", "Degrees as radians.", "radians(x)")
 _of_one("EXPONENT", "e to the power of the number.", "exp(x)")

@@ -1,7 +1,6 @@
-"""Packing columns into arrays, maps and structs, and taking those apart."""
+"""Taking arrays, maps, structs and JSON text apart."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 import regex
 
@@ -14,10 +13,10 @@ from ...sql.relation import Relation
 from ...sql.types import VARCHAR, row_of
 from ..definition import Category
 from ..json_shapes import MOST_LEVELS, MOST_PARTS, parsed_json
-from ..parameters import ANY_COLUMNS, COLUMN, COLUMNS, FLAG, NAME, PATTERN, TEXT, Parameter, whole_number
+from ..parameters import ANY_COLUMNS, COLUMN, FLAG, NAME, PATTERN, TEXT, Parameter, whole_number
 from ..step import Step
-from ..summaries import present
-from ..values import in_common_type
+from ..values import present
+from .packing import as_map
 
 operation = Category("data_structure")
 
@@ -34,37 +33,6 @@ _SELECTION = {
     "conditionExpressions": Parameter("an empty list", _no_conditions).optional(),
 }
 _SELECTOR = "`regexColumnSelector` adds the columns in whose names it matches."
-
-
-def _struct(fields: Mapping[str, Expr]) -> Expr:
-    type_ = row_of({name: value.type for name, value in fields.items()})
-    return sql(f"CAST(ROW(fields) AS {type_.sql('athena')})", fields=list(fields.values()))
-
-
-def _array(fields: Mapping[str, Expr]) -> Expr:
-    return sql("ARRAY[items]", items=in_common_type(*fields.values()))
-
-
-def _map(fields: Mapping[str, Expr]) -> Expr:
-    return sql("map(ARRAY[names], items)", names=list(fields), items=_array(fields))
-
-
-def _nest(pack: Callable[[Mapping[str, Expr]], Expr], step: Step) -> Relation:
-    sources = step["sourceColumns"]
-    rows = step.add(pack({name: step.rows[name] for name in sources}))
-    target = rows.name_of(step["targetColumn"])
-    return rows.drop(name for name in sources if step["removeSourceColumns"] and name != target)
-
-
-_COMMON = "The values take a common type: the widest number, or else text."
-for _name, _does, _pack in (
-    ("ARRAY", f"Packs the columns into an array, in the order given. {_COMMON}", _array),
-    ("MAP", f"Packs the columns into a map from their names. {_COMMON}", _map),
-    ("STRUCT", "Packs the columns into a struct that keeps their names and types.", _struct),
-):
-    operation(f"NEST_TO_{_name}", _does, sourceColumns=COLUMNS, removeSourceColumns=FLAG, targetColumn=NAME)(
-        partial(_nest, _pack)
-    )
 
 
 def _place(rows: Relation, source: str, columns: Sequence[tuple[str, Expr]], *, remove: bool) -> Relation:
@@ -120,7 +88,7 @@ def unnest_map(step: Step) -> Relation:
     if entries.type == VARCHAR:
         entries, value = sql("_json_members(_json_checked(x))", x=entries), f"_json_unquoted({value})"
     elif entries.type.name == "row":
-        entries = sql("IF(x IS NOT NULL, entries)", x=entries, entries=_map(dict(_fields(entries))))
+        entries = sql("IF(x IS NOT NULL, entries)", x=entries, entries=as_map(dict(_fields(entries))))
     if entries.type.name != "map":
         raise _wrong_type(source, entries, "a map")
     pair = row_of(dict(zip(("key", "value"), entries.type.children, strict=True)))

@@ -6,7 +6,8 @@ from ...sql.relation import Relation
 from ..definition import Category
 from ..parameters import COLUMN, FLAG, NAME, NUMBER, TEXT, one_of
 from ..step import Step
-from ..summaries import MODE_TYPE, column_statistic, doubles, finite
+from ..summaries import MODE_TYPE, column_statistic
+from ..values import doubles, finite
 from .flags import FLAG_PARAMETERS, add_flag
 from .repairs import blank, custom_value, overwritten
 from .scaling import SKEW_CHOICES, SKEW_PARAMETERS, unskewed, z_score

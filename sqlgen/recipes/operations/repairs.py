@@ -5,13 +5,13 @@ from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
-from ...entities.advanced_types import advanced_type, is_valid
 from ...entities.checks import as_written
 from ...errors import SpecError
 from ...sql.expression import Expr, literal, sql
 from ...sql.relation import Relation
 from ...sql.types import BOOLEAN, DOUBLE, INTEGER_DIGITS, VARCHAR, Type
 from ...sql.windows import last_known
+from ..conditions import is_invalid_as
 from ..covering import ENTITY_FILTER, rewrite_all
 from ..definition import Category
 from ..parameters import (
@@ -25,12 +25,12 @@ from ..parameters import (
     whole_number,
 )
 from ..step import Step
-from ..summaries import MODE_TYPE, column_statistic, finite, numbers, present, sliding_summary
-from ..values import convert, in_common_type, is_missing
+from ..summaries import MODE_TYPE, column_statistic, sliding_summary
+from ..values import convert, finite, in_common_type, is_missing, numbers, present
+from .advanced_types import ADVANCED_TYPE
 
 operation = Category("data_quality")
 
-_ADVANCED_TYPE = Parameter("advanced type", lambda text, _: advanced_type(text)).optional()
 _TRUTH = one_of("true", "false", "yes", "no", "t", "f", "y", "n", "1", "0")
 
 
@@ -78,7 +78,7 @@ def overwritten(cell: Expr, test: Expr, value: Expr) -> Expr:
 
 def _is_invalid(step: Step, cell: Expr) -> Expr:
     if advanced := step.parameters.get("advancedDataType"):
-        return sql("NOT (missing OR valid)", missing=is_missing(cell), valid=is_valid(advanced, cell))
+        return is_invalid_as(advanced, cell)
     if step["columnDataType"] is None:
         raise SpecError("it needs columnDataType or advancedDataType")
     return step.is_invalid(cell, step["columnDataType"])
@@ -157,7 +157,7 @@ def _repair(remedy: Remedy, is_faulty: Callable[[Step, Expr], Expr], step: Step)
 
 
 _INVALID_CELLS = "Cells that are not missing and not of the stated type (`advancedDataType`, if given)"
-_VALIDITY = {"columnDataType": DATA_TYPE.optional(), "advancedDataType": _ADVANCED_TYPE}
+_VALIDITY = {"columnDataType": DATA_TYPE.optional(), "advancedDataType": ADVANCED_TYPE.optional()}
 
 for _name, _remedy in (_REMEDIES | {"CUSTOM": _CUSTOM}).items():
     operation(

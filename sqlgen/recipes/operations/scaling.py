@@ -9,7 +9,7 @@ from ...sql.relation import Relation
 from ..definition import Category
 from ..parameters import COLUMN, FLAG, LIST, NAME, NUMBER, one_of, read_number
 from ..step import Step
-from ..summaries import doubles, finite
+from ..values import doubles, finite
 
 operation = Category("data_science")
 

@@ -14,7 +14,7 @@ from ...sql.relation import Relation
 from ..definition import Category
 from ..parameters import COLUMN, COLUMNS, FLAG, NAME, TEXT, Parameter, read_list, whole_number
 from ..step import Step
-from ..texts import LONGEST_TEXT, POSITION, after_groups, joined_text, plain_text, text_or_pattern
+from ..texts import LONGEST_TEXT, POSITION, after_groups, joined_text, plain_text, positions, text_or_pattern
 from ..values import as_text
 
 operation = Category("column_structure", reads_text=True)
@@ -170,10 +170,7 @@ def split_from_end(step: Step) -> Relation:
     endPosition=POSITION,
 )
 def split_between_positions(step: Step) -> Relation:
-    start, end = step["startPosition"], step["endPosition"]
-    if end < start:
-        raise SpecError(f"endPosition {end} comes before startPosition {start}")
-    return _put(step, _cut_at_positions(as_text(step.column()), [start, end]))
+    return _put(step, _cut_at_positions(as_text(step.column()), positions(step)))
 
 
 @operation(

@@ -10,7 +10,7 @@ from ..definition import Category
 from ..parameters import ANY_COLUMNS, COLUMNS, NUMBER, Parameter
 from ..randomness import between, uniform
 from ..step import Step
-from ..summaries import as_key
+from ..values import as_key
 
 operation = Category("pii")
 

@@ -84,7 +84,7 @@ _copy(
     endPosition=POSITION,
 )
 def substring(step: Step, cell: Expr) -> Expr:
-    return change_text("substr(x, start, size)", cell, **span(step["startPosition"], step["endPosition"]))
+    return change_text("substr(x, start, size)", cell, **span(step))
 
 
 @_function("LEN", "Adds the number of characters; for an array or a map, the number of items.")

@@ -41,8 +41,7 @@ def extract_pattern(step: Step) -> Relation:
     targetColumn=NAME,
 )
 def extract_between_positions(step: Step) -> Relation:
-    between = span(step["startPosition"], step["endPosition"])
-    return step.add(change_text("substr(x, start, size)", step.column(), **between))
+    return step.add(change_text("substr(x, start, size)", step.column(), **span(step)))
 
 
 @operation(
@@ -53,7 +52,7 @@ def extract_between_positions(step: Step) -> Relation:
     value=_NEW_TEXT,
 )
 def replace_between_positions(step: Step) -> Relation:
-    between = span(step["startPosition"], step["endPosition"])
+    between = span(step)
     template = "IF(length(x) < start, x, substr(x, 1, before) || new || substr(x, after))"
     ends = {"before": between["start"] - 1, "after": between["start"] + between["size"]}
     return step.replace(change_text(template, step.column(), new=step["value"], **between, **ends))

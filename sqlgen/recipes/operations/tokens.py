@@ -95,7 +95,8 @@ def tokenization(step: Step) -> Relation:
         word=f"{_LETTER}+(?:'{_LETTER}+)*",
     )
     if step["expandContractions"] == "ENABLED":
-        words = _expanded(words)
+        with_apostrophes = sql("IF(regexp_like(x, '[''’]'), words)", x=as_text(step.column()), words=words)
+        words = sql("coalesce(expanded, words)", expanded=_expanded(with_apostrophes), words=words)
     mode, stop_words = step["stopWordRemovalMode"] or step["stopWordsMode"], list(step["customStopWords"])
     if stop_words and mode in ("NONE", "DISABLED"):
         raise SpecError(f"customStopWords has no effect with the mode {mode}", hint="Use the mode CUSTOM.")

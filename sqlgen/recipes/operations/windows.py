@@ -11,17 +11,8 @@ from ...sql.windows import SO_FAR, last_known
 from ..definition import Category
 from ..parameters import ANY_COLUMNS, COLUMN, NAME, Parameter, one_of, whole_number
 from ..step import Step
-from ..summaries import (
-    MODE_TYPE,
-    as_key,
-    ascending,
-    doubles,
-    finite,
-    numbers,
-    present,
-    single,
-    sliding_summary,
-)
+from ..summaries import MODE_TYPE, settle_tie, sliding_summary
+from ..values import as_key, ascending, doubles, finite, numbers, present, single
 
 operation = Category("window_functions")
 
@@ -99,13 +90,7 @@ def _mode(step: Step) -> Expr:
         items=items,
         ends=ends,
     )
-    settled = {
-        "MIN": "modes[1]",
-        "MAX": "modes[-1]",
-        "NONE": "IF(cardinality(modes) = 1, modes[1])",
-        "AVERAGE": "array_sum(modes) / nullif(cardinality(modes), 0)",
-    }
-    return sql(settled[ties], modes=modes)
+    return settle_tie(modes, ties)
 
 
 def _fill(step: Step) -> Expr:

@@ -10,6 +10,7 @@ from typing import Any
 from ...names import claim_name
 from ..terms import Term, constant, spell
 from ..types import BOOLEAN, VARCHAR, array_of, map_of, row_of
+from .parse_values import with_shortcut
 from .registry import Call, define, rule
 
 # Trino's json_parse sorts keys, and its json_extract does not look at what follows the value.
@@ -104,6 +105,20 @@ def json_read(call: Call) -> Term:
     return call.expand(
         "IF(x IS NOT NULL, coalesce(value, fail(message)))", x=text, value=value, message=message
     )
+
+
+@rule("_json_document", "text, text, text")
+def json_document(call: Call) -> Term:
+    """As _json_read. DuckDB's own reader drops or converts what does not fit, so it serves if nothing is lost."""
+    general = json_read(call)
+    quick = spell(
+        general.type,
+        "",
+        "from_json({0}, {1})",
+        call.args[0],
+        constant(json.dumps(general.type.sql("duckdb"))),
+    )
+    return with_shortcut(call.args[0], general, "json_contains(to_json({1}), {0})", "{1}", quick)
 
 
 @rule("_json_row", "map, text, text")
