@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .stages.api import verify as verify
     from .stages.querying import query as query
     from .stages.recording import record as record
+    from .stages.uploading import upload as upload
 
 # Each name, and the module that defines it; with a final colon, the module itself.
 _PUBLIC = {
@@ -40,6 +41,7 @@ _PUBLIC = {
     "recipe": "recipes.api:",
     "record": "stages.recording",
     "run": "project.build",
+    "upload": "stages.uploading",
     "verify": "stages.api",
 }
 __all__ = ["DataError", "SpecError", "SqlgenError"]

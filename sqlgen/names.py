@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from .errors import SpecError, suggest
 
@@ -12,12 +13,22 @@ class NoSuchColumn(SpecError):
         self.name = name
 
 
+def plainly_spaced(name: str) -> str:
+    """With no commas, line breaks or outer spaces, none of which a table's column may have on Athena."""
+    return re.sub(r"\s*[,\x00-\x1f][,\s\x00-\x1f]*", " ", name).strip()
+
+
+@lru_cache(maxsize=16384)
+def folded_name(name: str) -> str:
+    return plainly_spaced(name).casefold()
+
+
 def find_column(name: str, columns: Collection[str]) -> str:
-    """The column that `name` means: itself, or the one that differs only in case or outer spaces."""
+    """The column that `name` means: itself, or the one that differs only in case, commas or outer spaces."""
     if name in columns:
         return name
-    folded = name.strip().casefold()
-    alike = [column for column in columns if column.strip().casefold() == folded]
+    folded = folded_name(name)
+    alike = [column for column in columns if folded_name(column) == folded]
     if len(alike) == 1:
         return alike[0]
     if alike:

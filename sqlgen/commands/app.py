@@ -21,6 +21,7 @@ COMMANDS = {
     "query": "project.query",
     "generate": "project.generate",
     "record": "project.record",
+    "upload": "project.upload",
     "plan": "deploy.plan",
     "deploy": "deploy.deploy",
     "verify": "deploy.verify",

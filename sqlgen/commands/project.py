@@ -1,4 +1,4 @@
-"""`sqlgen init`, `run`, `query`, `generate` and `record`."""
+"""`sqlgen init`, `run`, `query`, `generate`, `record` and `upload`."""
 
 import logging
 from pathlib import Path
@@ -8,9 +8,19 @@ import typer
 
 from ..errors import SpecError
 from ..wording import counted, printable
-from .options import OUT, AwsProfile, MemoryLimit, Output, PartitionBy, Reading, Verbose, with_reading_options
-from .output import emit, print_table
-from .project_options import Db, NoNullColumns, ShowNullColumns, StageName, ViewName
+from .options import (
+    OUT,
+    AwsProfile,
+    MemoryLimit,
+    Output,
+    PartitionBy,
+    Reading,
+    TextOutput,
+    Verbose,
+    with_reading_options,
+)
+from .output import emit, emit_text, print_table
+from .project_options import Db, NoNullColumns, ShowNullColumns, StageName, ViewName, complete_stage
 
 if TYPE_CHECKING:
     from ..project.checks import ViewReport
@@ -50,7 +60,10 @@ def run(
     format_: Annotated[
         str | None,
         typer.Option(
-            "--format", metavar="ENDING", help="Of the exports: parquet (the default), csv, jsonl or xlsx."
+            "--format",
+            metavar="ENDING",
+            autocompletion=lambda: ["parquet", "csv", "jsonl", "xlsx"],
+            help="Of the exports: parquet (the default), csv, jsonl or xlsx.",
         ),
     ] = None,
     rejects: Annotated[
@@ -177,4 +190,36 @@ def record(
     """
     from ..stages.recording import record as record_sources
 
-    log.info("Recorded the sources of %d views", record_sources(stage, db=db, view=view, aws_profile=profile))
+    count = record_sources(stage, db=db, view=view, aws_profile=profile)
+    log.info("Recorded the sources of %s", counted(count, "view"))
+
+
+def upload(
+    location: Annotated[
+        str, typer.Argument(metavar="LOCATION", help="An s3:// folder, or a local one that Trino can read.")
+    ],
+    stage: StageName,
+    from_stage: Annotated[
+        str,
+        typer.Option(
+            "--from", metavar="STAGE", autocompletion=complete_stage, help="The stage with the files."
+        ),
+    ] = "dev",
+    out: TextOutput = None,
+    db: Db = None,
+    view: ViewName = None,
+    profile: AwsProfile = None,
+    verbose: Verbose = False,
+) -> None:
+    """Copy the source files to where a remote stage can read them.
+
+    Each becomes LOCATION/<db>/<table>/sqlgen.parquet. The statements that declare the tables are printed, not run.
+
+    Example: sqlgen upload s3://my-lake/raw --stage prod -o tables.sql
+    """
+    from ..stages.uploading import upload as copy_sources
+
+    statements = copy_sources(location, stage, from_stage=from_stage, db=db, view=view, aws_profile=profile)
+    if not statements:
+        raise SpecError(f"no view reads a file in the stage {from_stage} and a table in {stage}")
+    emit_text("\n\n".join(f"{statement};" for statement in statements), out, aws_profile=profile)

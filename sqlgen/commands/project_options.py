@@ -18,14 +18,15 @@ def complete_stage() -> list[str]:
     return []
 
 
-def _complete_views(spelling: str) -> Callable[[typer.Context], list[str]]:
-    def complete(context: typer.Context) -> list[str]:
+def _complete_views(spelling: str) -> Callable[[typer.Context, str], list[str]]:
+    def complete(context: typer.Context, incomplete: str) -> list[str]:
         from ..project.definitions import Definitions
         from ..project.stage import load_stage
 
         with suppress(SqlgenError):
             views = Definitions(load_stage(context.params.get("stage") or "dev")).files
-            return sorted({spelling.format(db=name.database, view=name.table) for name in views})
+            wanted = "{db}.{view}" if "." in incomplete else spelling
+            return sorted({wanted.format(db=name.database, view=name.table) for name in views})
         return []
 
     return complete

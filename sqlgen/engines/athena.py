@@ -15,7 +15,7 @@ from uuid import uuid4
 from ..errors import SpecError, SqlgenError
 from ..s3 import S3
 from ..sql.athena_rules import check_statement
-from ..sql.quoting import TableName, quote_text
+from ..sql.quoting import TableName, quote_hive_name, quote_text
 from ..sql.types import Type, decimal, parse_type
 from .athena_api import POLICY_HINT, AthenaApi, NotFound, waits
 from .athena_nested import NESTED, json_query, likely_nested, parse_typeof, types_query
@@ -148,7 +148,7 @@ class Athena(RemoteEngine):
         return self._written(run)
 
     def drop_table(self, table: TableName) -> None:
-        self.execute(f"DROP TABLE IF EXISTS {_hive_name(table.database)}.{_hive_name(table.table)}")
+        self.execute(f"DROP TABLE IF EXISTS {quote_hive_name(table.database)}.{quote_hive_name(table.table)}")
         self._remove_files(table)
 
     def unload(self, select: str, folder: str, *, partition_by: Sequence[str] = ()) -> int:
@@ -179,7 +179,7 @@ class Athena(RemoteEngine):
             self._s3.delete(self._s3.list(folder))
 
     def _create_database(self, name: str) -> None:
-        self.execute(f"CREATE DATABASE IF NOT EXISTS {_hive_name(name)}")
+        self.execute(f"CREATE DATABASE IF NOT EXISTS {quote_hive_name(name)}")
 
     def _run(self, sql: str, on_start: Callable[[str], None] = lambda _: None) -> Execution:
         """Run a statement to its end; again if Athena calls the failure passing and no file was written."""
@@ -274,8 +274,3 @@ def _result_type(column: dict[str, Any]) -> Type:
 def _glue_type(text: str) -> Type:
     """Glue leaves the names of a struct's fields unquoted, whatever they hold."""
     return parse_type(re.sub(r"(?<=[<,])\s*([^<>,:`]+):", r"`\1`:", text), "hive")
-
-
-def _hive_name(name: str) -> str:
-    """Athena reads DDL on tables and databases as Hive does."""
-    return "`" + name.replace("`", "``") + "`"

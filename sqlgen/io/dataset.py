@@ -1,6 +1,6 @@
 """Data that DuckDB can scan."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from .text_types import TextType
 
 if TYPE_CHECKING:
     from ..sql.relation import Relation
+    from .sources import SourceFile
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Dataset:
     schema: Schema
     position: tuple[str, ...] = ("row_number() OVER ()",)  # that order, in a SELECT on from_sql
     files: tuple[str, ...] = ()  # paths and URLs, as the user knows them
+    headers: Sequence[tuple["SourceFile", Sequence[str]]] = ()  # of text files and sheets
     choices: Mapping[str, str] = field(default_factory=dict)  # what was guessed
     partitions: tuple[str, ...] = ()  # the columns that come from the names of folders
     durable: bool = False  # whether from_sql works later, in any DuckDB client

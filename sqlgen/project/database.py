@@ -13,6 +13,7 @@ from ..io.atomic import staged_file
 from ..sql.python_functions import needs_python
 from ..sql.quoting import TableName, quote_name, quote_text
 from ..sql.types import Schema, Type, parse_type
+from .headers import refuse_changed_headers, store_marks
 from .stage import Stage
 from .views import View
 
@@ -43,7 +44,11 @@ def open_built(stage: Stage, *, writable: bool = False) -> DuckDB:
             f"there is no database {stage.database} yet",
             hint=f"Build it with `sqlgen run --stage {stage.name}`.",
         )
-    return _open(stage.database, read_only=not writable)
+    with ExitStack() as on_failure:
+        engine = on_failure.enter_context(_open(stage.database, read_only=not writable))
+        refuse_changed_headers(engine)
+        on_failure.pop_all()
+    return engine
 
 
 def _open(path: Path, *, read_only: bool) -> DuckDB:
@@ -93,6 +98,7 @@ class Catalog:
             self.claim(view.name)
         else:
             self.engine.query(view.create_sql)
+            store_marks(self.engine, view.name, (given.header_marks for given in view.inputs.values()))
         for column in view.definition.columns:
             if column.description and column.name in view.schema:
                 target = f"{view.name.sql}.{quote_name(column.name)}"

@@ -26,6 +26,7 @@ _KINDS = ("recipe", "rules", "profile", "match")
 _ENDINGS = "The endings are .yaml, .recipe.json, .rules.json, .profile.json and .match.yaml."
 _FILE_NAME = re.compile(rf"(?i)(?P<view>.+?)(?:\.(?P<kind>{'|'.join(_KINDS)})\.(?:json|ya?ml)|\.ya?ml)")
 MATCHED = "_matched"
+MAIN_INPUT = ""  # a recipe's other inputs go by their names
 
 
 @dataclass
@@ -42,6 +43,10 @@ class Definition:
     @property
     def where(self) -> str:
         return str(next(iter(self.files.values())))
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {MAIN_INPUT: self.settings.source, **self.second_inputs}
 
     @property
     def matched(self) -> TableName:
@@ -139,7 +144,7 @@ class Definitions:
         if "recipe" in files:
             with self.problems.collect(str(files["recipe"])):
                 self._load_recipe(definition)
-        sources = [definition.settings.source, *definition.second_inputs.values()]
+        sources = definition.sources.values()
         definition.depends_on = list(dict.fromkeys(filter(None, map(self.producer, sources))))
         definition.is_sound = len(self.problems.found) == found_before
         return definition

@@ -3,13 +3,16 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..documents import load_yaml
 from ..engines.base import Engine
 from ..engines.remote import RemoteEngine
-from ..errors import DataError, SpecError, suggest
+from ..errors import DataError, Problems, SpecError, suggest
 from ..io.inference import infer
 from ..io.options import ReadOptions
+from ..specs.compiler import columns_read
 from ..sql.quoting import TableName
 from .definitions import Definition, Definitions
+from .headers import header_marks, refuse_renamed_columns
 from .views import Input, Planner, remote_table
 
 if TYPE_CHECKING:
@@ -63,4 +66,14 @@ class Local(Live):
             data, inferred = read_unconverted(self.engine, [location], options)
         else:
             data, inferred = read(self.engine, location, options, infer_types=False), {}
-        return Input(data.relation, inferred, files=data.files, durable=data.durable)
+        if not infer and len({tuple(names) for _, names in data.headers}) > 1:
+            headers = {file.name: names for file, names in data.headers}
+            refuse_renamed_columns(headers, self._named_in_spec(definition))
+        return Input(data.relation, inferred, None, data.files, data.durable, header_marks(data))
+
+    def _named_in_spec(self, definition: Definition) -> list[str]:
+        """Skipped columns too."""
+        if "spec" not in definition.files:
+            return []
+        listed = load_yaml(definition.files["spec"], Problems()).mapping("a column spec")
+        return [*listed, *columns_read(definition.columns, self.definitions.library)]

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,17 +10,16 @@ from ..engines.base import Engine
 from ..errors import DataError, Problem, SpecError, located
 from ..io.casts import apply_types
 from ..io.text_types import TextType
-from ..specs.compiler import Cleaning
-from ..sql.athena_rules import check_statement, check_table_name, storable
-from ..sql.expression import column
+from ..names import folded_name
+from ..specs.compiler import Cleaning, columns_read
+from ..specs.fields import struct_of, with_fields
+from ..sql.athena_rules import check_statement, check_table_name, storable, storable_names
 from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR, Schema, parse_type
-from .definitions import Definition, Definitions
+from .definitions import MAIN_INPUT, Definition, Definitions
 from .lock import Entry, Lock, input_key
 from .stage import Stage
-
-MAIN_INPUT = ""  # a recipe's other inputs go by their names
 
 
 @dataclass
@@ -33,6 +31,7 @@ class Input:
     table: TableName | None = None
     files: tuple[str, ...] = ()
     durable: bool = True  # whether a stored view could read it
+    header_marks: Mapping[str, tuple[int, str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -130,6 +129,7 @@ class Planner(ABC):
         rows = rows_of(MAIN_INPUT, definition.settings.source, infer="spec" not in definition.files)
         cleaning = None
         if "spec" in definition.files:
+            rows = with_fields(rows, (column.source for column in definition.columns))
             cleaning = Cleaning(rows, definition.columns, self.definitions.library)
             rows = cleaning.relation()
         with located(definition.settings.where):
@@ -189,38 +189,23 @@ class Recorded(Planner):
         recorded = self.lock.entry(definition.name).get("inputs", {}).get(input_key(name), {})
         schema = {column: parse_type(type_) for column, type_ in recorded.get("columns", {}).items()}
         if not infer:
-            known = {column.strip().lower(): type_ for column, type_ in schema.items()}
-            names = self._columns_read(definition)
-            schema = {column: known.get(column.strip().lower(), VARCHAR) for column in names}
+            known = {folded_name(column): type_ for column, type_ in schema.items()}
+            names = [
+                struct_of(n, schema) or n for n in columns_read(definition.columns, self.definitions.library)
+            ]
+            schema = {column: known.get(folded_name(column), VARCHAR) for column in names}
         elif not schema:
             raise SpecError(
                 f"the columns of {source} are not recorded yet, and {definition.name} has no column spec",
                 hint="Run `sqlgen run` on local data, or `sqlgen record` on this stage, and commit sqlgen.lock.",
             )
-        inferred = {
-            column: TextType.from_plain(plain) for column, plain in recorded.get("inferred", {}).items()
-        }
-        return Input(Relation.table(table, schema), inferred if infer else {}, table)
-
-    def _columns_read(self, definition: Definition) -> list[str]:
-        """The spec's columns, and those that its actions name."""
-        row = _AnyColumns({spec.source: column(spec.source, VARCHAR) for spec in definition.columns})
-        cleaning = Cleaning(Relation.table(definition.name, {}), definition.columns, self.definitions.library)
-        for spec in definition.columns:
-            if spec.actions or spec.macro in self.definitions.library.own:
-                with suppress(SpecError):  # reported when the view is compiled
-                    cleaning.value(spec, row[spec.source], row)
-        return list({name.lower(): name for name in reversed(row)}.values())
-
-
-class _AnyColumns(dict[str, Any]):
-    """A row that turns out to have every column that is asked of it."""
-
-    def __contains__(self, name: object) -> bool:
-        return True
-
-    def __missing__(self, name: str) -> Any:
-        return self.setdefault(name, column(name, VARCHAR))
+        stored = storable_names(schema)
+        inferred = recorded.get("inferred", {}) if infer else {}
+        return Input(
+            Relation.table(table, {stored[column]: type_ for column, type_ in schema.items()}),
+            {stored[column]: TextType.from_plain(plain) for column, plain in inferred.items()},
+            table,
+        )
 
 
 def remote_table(source: str) -> TableName:

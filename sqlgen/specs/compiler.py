@@ -1,11 +1,13 @@
 """From a column spec and its source's relation to the view's relation."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import Problems, SpecError
 from ..sql.expression import Expr, Raw, literal, sql
+from ..sql.expression import column as source_column
 from ..sql.macros import MacroLibrary, Verbatim
 from ..sql.quoting import quote_text
 from ..sql.relation import Relation
@@ -83,6 +85,27 @@ class Cleaning:
                 quote_text(f"column {column.source}: not a valid {column.type_name}: "), VARCHAR
             )
         return options
+
+
+def columns_read(columns: Sequence[ColumnSpec], library: MacroLibrary) -> list[str]:
+    """A spec's source columns, and those that its actions name."""
+    row = _AnyColumns({spec.source: source_column(spec.source, VARCHAR) for spec in columns})
+    cleaning = Cleaning(Relation.scan("", {}), columns, library)
+    for spec in columns:
+        if spec.actions or spec.macro in library.own:
+            with suppress(SpecError):  # reported when the view is compiled
+                cleaning.value(spec, row[spec.source], row)
+    return list({name.lower(): name for name in reversed(row)}.values())
+
+
+class _AnyColumns(dict[str, Expr]):
+    """A row that turns out to have every column that is asked of it."""
+
+    def __contains__(self, name: object) -> bool:
+        return True
+
+    def __missing__(self, name: str) -> Expr:
+        return self.setdefault(name, source_column(name, VARCHAR))
 
 
 def _widens(value: Expr, column: ColumnSpec) -> bool:

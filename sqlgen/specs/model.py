@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..documents import Node, load_yaml
-from ..errors import Problems, located, suggest
+from ..errors import Problems, SpecError, located, suggest
 from ..sql import types
 from ..sql.functions.date_patterns import format_pattern
 from ..sql.functions.parse_dates import COUNTED_FORMATS
@@ -45,6 +45,12 @@ _OTHER_SPELLINGS = {
 }
 _OTHER_SPELLINGS |= dict.fromkeys(("str", "text", "varchar"), "string")
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}|-?(?:0|[1-9][0-9]{0,17})\.[0-9]{1,18}")
+
+_SMALLER_PARTS = [
+    ("d", "a day", "mb", "month"),
+    ("M", "minutes", "HI", "hour"),
+    ("S", "seconds", "M", "minutes"),
+]
 
 Action = str | dict[str, Any]  # a name, or a name with its arguments
 
@@ -95,9 +101,11 @@ def read_actions(node: Node) -> tuple[Action, ...]:
 
 def _read_column(source: str, node: Node, library: MacroLibrary, problems: Problems) -> ColumnSpec | None:
     if not isinstance(node.value, dict):
-        raise node.error(
-            f"the column {source!r} has no settings", f"Write `type: {node.value or 'string'}` below it."
-        )
+        wanted = node.value if isinstance(node.value, str) else "string"
+        hint = "Indent it under its column." if source in KEYS else f"Write `type: {wanted}` below it."
+        raise node.error(f"the column {source!r} has no settings", hint)
+    if any(re.fullmatch(r"[0-9]+ *\)", key) for key in node.value):
+        raise node.error("between braces, a comma ends a value", 'Put the type in quotes: "decimal(10,2)".')
     found_before = len(problems.found)
     given = node.settings(f"the column {source!r}", KEYS, problems)
     if "skip" in given and given["skip"].flag("skip"):
@@ -160,11 +168,23 @@ def _read_formats(node: Node, type_: Type) -> tuple[str, ...]:
     for item in node.items():
         with located(item.where):
             format_ = item.text("a format")
-            if format_ not in COUNTED_FORMATS and not {"Y", "y"} & set(format_pattern(format_)[1]):
-                raise item.error(
-                    f"the format {format_!r} has no year", 'Use strftime\'s codes, as in "%d/%m/%Y".'
-                )
+            if format_ not in COUNTED_FORMATS:
+                _check_codes(format_, set(format_pattern(format_)[1]))
     return tuple(item.text("a format") for item in node.items())
+
+
+def _check_codes(format_: str, codes: set[str]) -> None:
+    """Catches %M typed for %m, which would put every date in January."""
+    if not codes & set("Yy"):
+        raise SpecError(
+            f"the format {format_!r} has no year", hint='Use strftime\'s codes, as in "%d/%m/%Y".'
+        )
+    for code, part, needs, needed in _SMALLER_PARTS:
+        if code in codes and not codes & set(needs):
+            raise SpecError(
+                f"the format {format_!r} has {part} but no {needed}",
+                hint="%m is the month and %M the minutes.",
+            )
 
 
 def _known_actions(node: Node, library: MacroLibrary, problems: Problems) -> tuple[Action, ...]:

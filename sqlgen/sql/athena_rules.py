@@ -1,10 +1,11 @@
 """What Athena refuses although Trino takes it, checked before anything is sent."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TypeVar
 
 from ..errors import Problems, SpecError
+from ..names import claim_name, plainly_spaced
 from .expression import sql
 from .quoting import TableName
 from .relation import Relation
@@ -63,6 +64,15 @@ def name_problem(column: str) -> str | None:
     if "," in column or not column.isprintable():
         return "a name holds no comma or control character"
     return "a name has no outer spaces" if column != column.strip() else None
+
+
+def storable_names(columns: Collection[str]) -> dict[str, str]:
+    """What each column of a file is called in a table."""
+    taken = {name.lower() for name in columns}
+    return {
+        name: name if plainly_spaced(name) == name else claim_name(plainly_spaced(name), taken)
+        for name in columns
+    }
 
 
 def storable(rows: Relation) -> Relation:

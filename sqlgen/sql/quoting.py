@@ -11,6 +11,11 @@ def quote_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def quote_hive_name(name: str) -> str:
+    """Athena reads DDL on tables and databases as Hive does."""
+    return "`" + name.replace("`", "``") + "`"
+
+
 def quote_text(text: str) -> str:
     quoted = "'" + text.replace("'", "''") + "'"
     if "\0" in text:  # DuckDB ends a statement at a NUL

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from ..engines.remote import Entry, RemoteEngine
 from ..errors import Problem, SpecError
 from ..project.column_changes import column_changes
-from ..project.definitions import Definitions
+from ..project.definitions import MAIN_INPUT, Definitions
 from ..project.stage import Stage, load_stage
-from ..project.views import MAIN_INPUT, View, compile_views
+from ..project.views import View, compile_views
 from ..sql.quoting import TableName
 from .connection import connect_remote
 from .limits import JOBS, MOST_JOBS

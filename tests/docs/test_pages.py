@@ -76,7 +76,7 @@ def needs_only_the_checkout(words):
     paths = [
         path for found in read if found for path in ([found] if isinstance(found, str | Path) else found[:1])
     ]
-    return words[1] not in ("import", "record", "plan", "deploy", "verify") and all(
+    return words[1] not in ("import", "record", "upload", "plan", "deploy", "verify") and all(
         Path(p).exists() for p in paths
     )
 

@@ -11,10 +11,8 @@ from uuid import uuid4
 
 import pytest
 from docs_support import CHECKOUT, PAGES, assert_shows, blocks, run_python, transcript, typed
-from project_support import upload
 
 import sqlgen
-from sqlgen.sql.quoting import TableName
 
 LOCAL, DEPLOY = PAGES["docs/tutorial.md"].split("## 6. Deploy")
 EXAMPLES = [block.text for block in blocks(PAGES["docs/python-api.md"], "python")]
@@ -37,7 +35,7 @@ def true_answers(path):
             yield ", ".join(" ".join(group) for group in groups if len(group) > 1) or "n"
 
 
-def follow(page):
+def follow(page, client=None):
     for language, text in blocks(page):
         if name := re.match(r"\{?# ([\w/]+\.[\w.]+)", text):
             Path(name[1]).parent.mkdir(exist_ok=True)
@@ -51,6 +49,8 @@ def follow(page):
                 code, output = typed(words)
             assert code == 0, output
             assert_shows(output, shown)
+            for statement in re.findall(r"(?ms)^(CREATE .*?);$", output) if words[1] == "upload" else ():
+                client.query(statement)
 
 
 @pytest.fixture(scope="module")
@@ -78,17 +78,14 @@ def test_the_python_examples_print_what_they_say(project, monkeypatch):
         run_python(IMPORT_EXAMPLE, names)
 
 
-def test_the_tutorial_deploys(project, tmp_path, monkeypatch, trino_url, trino, duck):
+def test_the_tutorial_deploys(project, tmp_path, monkeypatch, trino_url, trino):
     db = f"test_{uuid4().hex[:12]}"
     monkeypatch.chdir(shutil.copytree(project, tmp_path / "crm"))
     Path("config/crm").rename(f"config/{db}")
     page = DEPLOY.replace("crm", db).replace("http://localhost:8080", trino_url)
     page = page.replace("catalog: hive", f"catalog: awsdatacatalog\n    scratch_database: {db}_raw")
-    sqlgen.convert("raw/customers", "text.parquet", infer_types=False)
-    trino.query(f"CREATE SCHEMA {db}_raw")
     try:
-        upload(trino, TableName(f"{db}_raw", "customers"), duck, "'text.parquet'")
-        follow(page)
+        follow(page, trino)
         run_python(REMOTE_EXAMPLE, {"sqlgen": sqlgen})
         assert [report.rows for report in sqlgen.run()] == [72]  # the new sqlgen.yaml serves dev too
     finally:

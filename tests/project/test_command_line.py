@@ -104,7 +104,7 @@ def test_a_fault_in_a_macro_has_its_line(cli, tmp_path):
 def test_a_file_that_changed_under_its_view_is_named(cli, tmp_path):
     write_project(tmp_path, FILES)
     cli("run")
-    write_project(tmp_path, {"raw/shop/orders.csv": "id,total,note\n1,5,new\n"})
+    write_project(tmp_path, {"raw/shop/orders.csv": "id,total\n1,5,new\n"})
     error = cli("query", "FROM shop.orders").err
     assert ("orders.csv:2: " in error, "`sqlgen run`" in error, len(error.splitlines())) == (True, True, 2), (
         error

@@ -102,7 +102,8 @@ def format_pattern(format_: str) -> tuple[str, list[str]]:
             )
     if ("I" in codes) != ("p" in codes):
         raise SpecError(
-            f"the format {format_!r} needs %I and %p together", hint="Use %H for hours from 0 to 23."
+            f"the format {format_!r} needs %I and %p together",
+            hint="%I is the hour from 1 to 12, and %H from 0 to 23.",
         )
     return rf"\A{BLANK}{pattern}{BLANK}\z", codes
 

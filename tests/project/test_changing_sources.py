@@ -1,0 +1,64 @@
+import pytest
+from project_support import built, write_project
+
+import sqlgen
+
+SPEC = "id: {type: int}\namt: {type: double%s}\n"
+FOLDER = {
+    "sqlgen.yaml": "stages: {dev: {source: 'raw/{view}'}}",
+    "raw/orders/1.csv": "id,amt\n1,5.5\n",
+    "config/a/orders.yaml": SPEC % "",
+}
+
+
+def test_a_column_that_a_batch_renames_fails_the_run(tmp_path):
+    write_project(tmp_path, FOLDER | {"raw/orders/2.csv": "id,amount\n2,7\n"})
+    with pytest.raises(
+        sqlgen.DataError, match=r"2\.csv lacks the column 'amt' of .*1\.csv, and has 'amount'"
+    ):
+        sqlgen.run(folder=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("batch", "spec", "amount"),
+    [
+        ("id,amount\n2,7\n", SPEC % ", clean_actions: [coalesce: amount]", 7),
+        ("id,amount\n2,7\n", SPEC % "" + "amount: {skip: true}", None),
+        ("AMT,note,ID\n7,new,2\n", SPEC % "", 7),
+        ("id\n2\n", SPEC % "", None),
+    ],
+)
+def test_other_changes_of_a_batch_unite_by_name(tmp_path, batch, spec, amount):
+    write_project(tmp_path, FOLDER | {"raw/orders/2.csv": batch, "config/a/orders.yaml": spec})
+    sqlgen.run(folder=tmp_path)
+    assert built(tmp_path, "FROM a.orders").rows == [(1, 5.5), (2, amount)]
+
+
+def test_a_query_shows_new_rows_but_refuses_columns_that_moved(tmp_path):
+    def rows_after(text):
+        write_project(tmp_path, {"raw/orders/1.csv": text})
+        return sqlgen.query("FROM a.orders", folder=tmp_path).to_pydict()
+
+    write_project(tmp_path, FOLDER | {"raw/orders/1.csv": "Export of March\n\nid,amt\n1,5.5\n"})
+    sqlgen.run(folder=tmp_path)
+    assert rows_after("Export of April\n\nid,amt\n1,5.5\n2,7\n") == {"id": [1, 2], "amt": [5.5, 7]}
+    moved = "Export of May\n\namt,id\n9,3\n"
+    with pytest.raises(sqlgen.DataError, match=r"header has changed since a\.orders"):
+        rows_after(moved)
+    sqlgen.run(folder=tmp_path)
+    assert rows_after(moved) == {"id": [3], "amt": [9]}
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("amt: {type: date, format: '%M/%d/%Y'}", "a day but no month"),
+        ("amt: {type: date, format: '%Y-%M'}", "minutes but no hour"),
+        ("amt: {type: decimal(10,2)}", "Put the type in quotes"),
+        ("amt:\n  type: int\nclean_actions: [trim]", "Indent it under its column"),
+    ],
+)
+def test_slips_in_a_spec_are_named(tmp_path, spec, message):
+    write_project(tmp_path, FOLDER | {"config/a/orders.yaml": spec})
+    with pytest.raises(sqlgen.SpecError, match=message):
+        sqlgen.run(folder=tmp_path)

@@ -1,0 +1,61 @@
+import io
+import json
+
+import pyarrow.parquet as pq
+import pytest
+import sqlglot
+from remote_support import Project, stage_settings
+
+import sqlgen
+
+EVENT = {"id": 7, "user": {"firstName": "Zoë", "home": {"zip": "02134"}}, "tags": ["a"]}
+
+
+def write_sources(project):
+    project.write(f"raw/{project.db}/orders.csv", 'Sample export\n\nid;"Amount, USD"\n1;$5.50\n2;\n')
+    amount = {"type": "double", "rename": "amount", "clean_actions": ["keep_only_numbers"]}
+    project.view("orders", {"id": {"type": "int"}, "Amount, USD": amount})
+    project.write(f"raw/{project.db}/events.jsonl", json.dumps(EVENT))
+    fields = {"user.firstName": "name", "user.home.zip": "zip"}
+    project.view("events", {path: {"type": "string", "rename": name} for path, name in fields.items()})
+    project.view("ids", {"id": {"type": "bigint"}}, source=f"{project.db}.orders")
+    sqlgen.run(folder=project.root)
+
+
+def test_uploaded_sources_give_the_local_rows_on_trino(tmp_path, db, trino, trino_url):
+    project = Project(tmp_path, db, trino, stage_settings("trino", trino_url, db))
+    write_sources(project)
+    for statement in sqlgen.upload(tmp_path / "the lake", "prod", folder=tmp_path):
+        trino.execute(statement)
+    assert project.names("_raw") == {"orders", "events"}
+    for _ in ("from the local record", "from the stage's own"):
+        sqlgen.deploy("prod", folder=tmp_path)
+        assert project.rows("orders") == [(1, 5.5), (2, None)]
+        assert project.rows("events") == [("Zoë", "02134")]
+        sqlgen.record("prod", folder=tmp_path)
+
+
+def test_for_athena_the_files_go_to_s3_and_the_statements_are_hives(tmp_path, bucket, cli):
+    project = Project(tmp_path, "shop", None, {"engine": "athena"})
+    write_sources(project)
+    result = cli("upload", f"s3://{bucket.name}/raw", "--stage", "prod")
+    assert result.code == 0, result.err
+    _, *tables = sqlglot.parse(result.out, "hive")
+    declared = {}
+    for table in tables:
+        folder = table.find(sqlglot.exp.LocationProperty).name.removeprefix(f"s3://{bucket.name}/")
+        [stored] = bucket.objects.filter(Prefix=folder)
+        rows = pq.read_table(io.BytesIO(stored.get()["Body"].read())).to_pylist()
+        declared[table.this.this.name] = {c.name: c.kind.sql("duckdb") for c in table.this.expressions}, rows
+    assert declared["orders"] == (
+        {"id": "TEXT", "Amount USD": "TEXT"},
+        [{"id": "1", "Amount USD": "$5.50"}, {"id": "2", "Amount USD": None}],
+    )
+    user = 'STRUCT("firstName" TEXT, "home" STRUCT("zip" TEXT))'
+    assert declared["events"] == ({"id": "BIGINT", "user": user, "tags": "TEXT[]"}, [EVENT])
+
+
+def test_athena_cannot_read_a_local_folder(tmp_path):
+    Project(tmp_path, "shop", None, {"engine": "athena"})
+    with pytest.raises(sqlgen.SpecError, match="Name a folder on S3"):
+        sqlgen.upload("lake", "prod", folder=tmp_path)
