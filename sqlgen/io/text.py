@@ -41,15 +41,14 @@ def _first_non_ascii(path: Path) -> bytes:
 
 
 def _decoded(file: SourceFile, encoding: str) -> Iterator[str]:
-    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    decoder = codecs.getincrementaldecoder(encoding)()
     with file.path.open("rb") as stream:
         try:
             while block := stream.read(_BLOCK):
                 yield decoder.decode(block)
-                line += block.count(b"\n")
             yield decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
-            line += error.object.count(b"\n", 0, error.start)
+            line = _line_at(file.path, stream.tell() - len(error.object) + error.start)
             raise DataError(
                 f"the bytes {error.object[error.start : error.end].hex(' ')} are not {encoding} text",
                 where=f"{file.name}:{line}",
@@ -57,3 +56,9 @@ def _decoded(file: SourceFile, encoding: str) -> Iterator[str]:
             ) from None
         except UnicodeError as error:
             raise DataError(f"the file is not {encoding} text: {error}", hint=_ENCODING_HINT) from None
+
+
+def _line_at(path: Path, offset: int) -> int:
+    with path.open("rb") as file:
+        sizes = (min(_BLOCK, offset - start) for start in range(0, offset, _BLOCK))
+        return 1 + sum(file.read(size).count(b"\n") for size in sizes)

@@ -232,3 +232,10 @@ def test_a_damaged_record_is_refused(plain):
 def test_day_numbers_under_a_date_header_are_dates(table, save, header, cells, options, values):
     rows = table(save(f"{header},x\n" + "".join(f"{cell},a\n" for cell in cells)), **options)
     assert [value for value, _ in rows[1:]] == values
+
+
+def test_day_numbers_in_a_text_table_are_the_same_dates_on_each_engine(engine):
+    table = text_table(["45322", "45323.0"], ["45322.75", ""])
+    table = table.select({"n": table["n"], "date": table["c0"], "sent_date": table["c1"]})
+    rows = engine.query(apply_types(table, infer(engine, table)).sql(engine.dialect)).rows
+    assert sorted(rows) == [(0, date(2024, 1, 31), datetime(2024, 1, 31, 18)), (1, date(2024, 2, 1), None)]
