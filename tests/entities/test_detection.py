@@ -1,6 +1,6 @@
 import pytest
 from entity_support import find_entities, labelled_columns
-from profile_support import profile_on
+from profile_support import profile_of, profile_on
 from recipe_support import table
 
 from sqlgen.entities.detection import detector_for
@@ -9,11 +9,19 @@ from sqlgen.errors import SpecError
 from sqlgen.sql.types import BOOLEAN, DATE, SMALLINT
 
 
-def test_precision_and_recall_by_column(duck):
-    wanted, found = set(), set()
-    for index, (name, entity, values) in enumerate(labelled_columns(seed=1)):
-        wanted |= {(index, name, entity)} if entity else set()
-        found |= {(index, name, type_) for type_ in find_entities(duck, table({name: values}), name)[0]}
+DETECTION_ALONE = {
+    "EntityDetectorConfiguration": {"EntityTypes": list(ENTITY_TYPES)},
+    "DatasetStatisticsConfiguration": {"IncludedStatistics": ["NONE"]},
+    "ColumnStatisticsConfigurations": [{"Statistics": {"IncludedStatistics": ["NONE"]}}],
+}
+
+
+def test_precision_and_recall_by_column():
+    # Digits in a column's name mean nothing to a detector.
+    columns = {f"{name}_{index}": rest for index, (name, *rest) in enumerate(labelled_columns(seed=1))}
+    profile = profile_of({name: values for name, (_, values) in columns.items()}, DETECTION_ALONE)
+    wanted = {(name, entity) for name, (entity, _) in columns.items() if entity}
+    found = {(column.name, type_) for column in profile.columns for type_ in column.entity_types}
     assert {entity for *_, entity in wanted} == set(ENTITY_TYPES)
     assert len(wanted & found) / len(found) >= 0.95, found - wanted
     assert len(wanted & found) / len(wanted) >= 0.95, wanted - found
@@ -71,13 +79,8 @@ NAMES_AND_SHAPES = {
 
 
 def check_columns(engine, names):
-    config = {
-        "EntityDetectorConfiguration": {"EntityTypes": list(ENTITY_TYPES)},
-        "DatasetStatisticsConfiguration": {"IncludedStatistics": ["NONE"]},
-        "ColumnStatisticsConfigurations": [{"Statistics": {"IncludedStatistics": ["NONE"]}}],
-    }
     given = {name: ("varchar", NAMES_AND_SHAPES[name][0]) for name in names}
-    for column in profile_on(engine, given, config).columns:
+    for column in profile_on(engine, given, DETECTION_ALONE).columns:
         assert column.entity_types == list(filter(None, NAMES_AND_SHAPES[column.name][1:])), column.name
 
 
