@@ -70,6 +70,16 @@ def test_run_and_preview(people, name):
         assert result.select(list(expected)).to_pydict() == expected
 
 
+def test_a_date_that_stays_text_still_joins_to_dates(people):
+    keys = [{"key": "Born", "value": "day"}]
+    joining = step(
+        "JOIN", joinKeys=keys, joinType="INNER_JOIN", rightColumns=["n"], secondaryDatasetName="days"
+    )
+    days = pyarrow.table({"day": [date(1990, 12, 1)], "n": [7]})
+    result = recipe.run([joining.to_plain(), LAST_FOUR.to_plain()], people, inputs={"days": days})
+    assert result.select(["Born", "n"]).to_pylist() == [{"Born": "12/1/####", "n": 7}]
+
+
 def test_in_a_project(cli, tmp_path):
     files = {"config/a/v.recipe.json": json.dumps([LAST_FOUR.to_plain()]), "raw/a/v.csv": PEOPLE}
     write_project(tmp_path, files)

@@ -1,17 +1,18 @@
 """Steps that read further data sets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...errors import SpecError, located
 from ...names import claim_name
 from ...sql.expression import Expr, literal, sql
 from ...sql.relation import JoinKind, Relation, SortKey
-from ...sql.types import DOUBLE, VARCHAR
+from ...sql.types import DOUBLE, VARCHAR, Type
 from ..definition import Category
 from ..parameters import ANY_COLUMNS, JSON, LIST, Parameter, one_of
 from ..second_inputs import second_inputs
 from ..step import Step
-from ..values import as_text, convert, in_common_type
+from ..values import as_text, in_common_type
 from .grouping import distinct_columns
 
 operation = Category("data_structure")
@@ -33,16 +34,19 @@ def _other_rows(step: Step) -> list[tuple[str, Relation]]:
     return [(name, step.context.second_input(name, location)) for name, location in others]
 
 
-def _comparable(left: Expr, right: Expr) -> list[Expr]:
-    """Text is read as the other side's type. Doubles go by their text, so that a hash join can match NaN."""
-    if (left.type == VARCHAR) != (right.type == VARCHAR):
-        text, other = (left, right) if left.type == VARCHAR else (right, left)
-        if other.type.is_integer:
-            text = sql("parse_number(x, 'bigint')", x=text)
-        elif not other.type.children:
-            text = convert(text, DOUBLE if other.type.is_number else other.type)
-        left, right = (text, other) if left.type == VARCHAR else (other, text)
-    return [as_text(x) if x.type.is_float or x.type.children else x for x in in_common_type(left, right)]
+def _comparable(left: Step, left_key: Expr, right: Step, right_key: Expr) -> list[Expr]:
+    """Doubles go by their text, so that a hash join can match NaN."""
+    keys = in_common_type(_read_as(left, left_key, right_key.type), _read_as(right, right_key, left_key.type))
+    return [as_text(key) if key.type.is_float or key.type.children else key for key in keys]
+
+
+def _read_as(step: Step, key: Expr, other: Type) -> Expr:
+    """Text is read as the other side's type."""
+    if key.type != VARCHAR or other.children:
+        return key
+    if other.is_integer:
+        return sql("parse_number(x, 'bigint')", x=key)
+    return step.convert(key, DOUBLE if other.is_number else other)
 
 
 @operation(
@@ -68,7 +72,11 @@ def join(step: Step) -> Relation:
         listed = right.columns if step["rightColumns"] is None else step["rightColumns"]
         right_names = [right.name_of(str(column)) for column in listed]
     left_names = list(left.columns) if step["leftColumns"] is None else step["leftColumns"]
-    keys = [_comparable(left[str(pair["key"])], key) for pair, key in zip(pairs, right_keys, strict=True)]
+    on_right = replace(step, rows=right, fingerprint=f"{step.fingerprint}.right")
+    keys = [
+        _comparable(step, left[str(pair["key"])], on_right, key)
+        for pair, key in zip(pairs, right_keys, strict=True)
+    ]
 
     taken: set[str] = set()
     shown = [
