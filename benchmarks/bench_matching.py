@@ -55,6 +55,8 @@ def _invented(bench: Bench, folder: Path) -> list[Path]:
         "rare_duplicates": data.people(data.duplicated(0.015, 2), rows, households=0.2),
         "large_entities": data.citations(lambda rng: rng.choice((1, 1, 2, 4, 8, 30, 60, 100)), rows),
         "songs": data.songs(data.duplicated(0.5, 5), rows),
+        "companies": data.companies(data.duplicated(0.2, 3), rows),
+        "products": data.products(data.duplicated(0.2, 3), rows),
     }
     for name, records in generated.items():
         data.save(data.table(records, rows), folder / name)

@@ -132,6 +132,49 @@ def songs(sizes: Sizes, rows: int, seed: int = 1) -> Iterator[Row]:
             yield row | {"source": f"shop{source}", "entity": str(entity)}
 
 
+def companies(sizes: Sizes, rows: int, seed: int = 1) -> Iterator[Row]:
+    """A CRM export. A firm is entered again by another owner, on another day, and spelled another way."""
+    rng = random.Random(seed)
+    name, trade, place = Words(rng, 20_000, 200), Words(rng, 20), Words(rng, 300)
+    owners = [name(2).title() for _ in range(30)]
+    forms = (("Inc", ", Inc.", "Incorporated"), ("Ltd", "Limited"), ("GmbH", "G.m.b.H.", "GmbH & Co. KG"))
+    for entity in range(rows):
+        firm, form, phone = f"{name()} {trade()}", rng.choice(forms), rng.randint(10**6, 10**7 - 1)
+        street, city = f"{rng.randint(1, 200)} {place()}", place()
+        for _ in range(sizes(rng)):
+            row: Row = {
+                "name": f"{firm.title()} {rng.choice((*form, ''))}",
+                "website": f"{rng.choice(('', 'www.', 'https://www.'))}{firm.replace(' ', '')}.example",
+                "phone": f"{rng.choice(('555', '(555) ', '+1 555 '))}{phone}",
+                "street": f"{street} {rng.choice(('Street', 'St'))}",
+                "city": city,
+            }
+            created = f"{rng.randint(2015, 2025)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
+            about_the_row = {"owner": rng.choice(owners), "created": created}
+            yield damage(rng, row, 0.05, 0.1) | about_the_row | {"entity": str(entity)}
+
+
+def products(sizes: Sizes, rows: int, seed: int = 1) -> Iterator[Row]:
+    """A catalogue of models that come in several colours, each a product of its own."""
+    rng = random.Random(seed)
+    brand, line, kind = Words(rng, 20), Words(rng, 5000, 100), Words(rng, 30)
+    for model in range(rows):
+        maker, name, price = brand(), f"{line()} {kind(2)}", rng.uniform(10, 400)
+        code = f"{line()[:2].upper()}-{rng.randint(100, 9999)}"
+        for colour in rng.sample(("Black", "White", "Red", "Green"), rng.choice((1, 1, 2, 3, 4))):
+            barcode = str(rng.randrange(10**12, 10**13))
+            titles = (f"{maker} {name} {code} {colour}", f"{name} by {maker} ({colour})")
+            for copy in range(sizes(rng)):
+                yield {
+                    "title": rng.choice(titles) if copy else titles[0],
+                    "brand": maker,
+                    "sku": f"SKU-{rng.randrange(10**5, 10**6)}",
+                    "barcode": barcode if rng.random() < 0.7 else None,
+                    "price": f"{price * rng.uniform(0.95, 1.05):.2f}",
+                    "entity": f"{model} {colour}",
+                }
+
+
 def table(generated: Iterable[Row], rows: int) -> pa.Table:
     """The first `rows` rows, shuffled, with an `id` that says nothing about them."""
     columns: dict[str, list[str | None]] = {}

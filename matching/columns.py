@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from math import log2
 from typing import Literal
 
+from .affixes import find_affix
+
 Kind = Literal["category", "number", "code", "short", "text", "long"]
 Values = Sequence[str | None]
 
@@ -21,16 +23,21 @@ class Column:
     derived: bool = False  # it repeats another column, as a full name repeats the surname
     open_ended: bool = False  # words that keep bringing new values, as names do and statuses do not
     paired: bool = False  # it is combined with the other paired columns to find candidates
+    affix: str | None = None  # is removed from its values
 
 
 def infer_columns(raw: Mapping[str, Values], clean: Mapping[str, Values], keep: bool) -> list[Column]:
     """The columns worth comparing. With `keep`, the user chose them, and only empty ones go."""
     kinds: dict[str, Kind] = {}
+    affixes: dict[str, str | None] = {}
     for name, values in clean.items():
         filled = [value for value in values if value]
         useless = len(filled) < 0.02 * len(values) or len(set(filled)) == 1
         if filled and (keep or len(values) < _SMALL_TABLE or not useless):
             kinds[name] = _kind(filled, [value.strip() for value in raw[name] if value and value.strip()])
+            affixes[name] = find_affix(filled) if kinds[name] in ("short", "text") else None
+            if affixes[name] == "web prefix":
+                kinds[name] = "code"
     parts = [name for name, kind in kinds.items() if kind in ("short", "text", "code")]
     derived: set[str] = set()
     for name in sorted(kinds, key=lambda name: -_mean_length(clean[name])):
@@ -41,13 +48,16 @@ def infer_columns(raw: Mapping[str, Values], clean: Mapping[str, Values], keep: 
     ]
     paired = sorted(pairable, key=lambda name: -_information(clean[name]))[:6]
     return [
-        Column(name, kind, name in derived, _is_open_ended(kind, clean[name]), name in paired)
+        Column(name, kind, name in derived, _is_open_ended(kind, clean[name]), name in paired, affixes[name])
         for name, kind in kinds.items()
     ]
 
 
 def _is_open_ended(kind: Kind, values: Values) -> bool:
     counts = Counter(value for value in values if value)
+    words = [word for value in counts for word in value.split()]
+    if sum(not word.isalpha() for word in words) > 0.9 * len(words) and kind == "text":  # a list of codes
+        return False
     return kind in ("short", "text") and sum(count == 1 for count in counts.values()) > 0.02 * counts.total()
 
 

@@ -11,9 +11,10 @@ from typing import Any, get_args
 from sqlgen.documents import parse_json, read_text
 from sqlgen.errors import SpecError, located
 from sqlgen.io.atomic import Location, write_file
-from sqlgen.io.s3 import S3, is_s3
+from sqlgen.s3 import S3, is_s3
 from sqlgen.sql.types import Schema, parse_type
 
+from .affixes import AFFIXES
 from .columns import Column, Kind
 from .comparisons import Settings
 from .features import MARGINS, feature_sql
@@ -120,6 +121,7 @@ def _model(document: dict[str, Any]) -> Model:
         check_settings(model.splink, trained=True)
     known = feature_sql(model.layout, len(model.splink["comparisons"]))
     faults = [f"the kind {column.kind!r}" for column in columns if column.kind not in get_args(Kind)]
+    faults += [f"the affix {column.affix!r}" for column in columns if column.affix not in (None, *AFFIXES)]
     faults += [f"the weight {k!r}" for k, v in model.weights.items() if k not in known or not isfinite(v)]
     faults += [f"the margin {k!r}" for k, v in model.margins.items() if k not in MARGINS or not isfinite(v)]
     faults += [

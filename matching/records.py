@@ -1,11 +1,12 @@
 """From the user's rows to the records that are compared: normalised, and cut into weighted tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from sqlgen.sql.functions.tokens import WEIGHT_SPAN
 
 from . import expressions as x
+from .affixes import AFFIXES
 from .columns import Column
 from .workspace import Steps
 
@@ -42,6 +43,16 @@ class Layout:
         return 4 * len(self.of_kind("text", "long")) >= max(1, len(self.descriptive))
 
     @property
+    def word_by_word(self) -> list[str]:
+        """The columns in which one word can tell two things apart. Sources rule out lookalikes anyway."""
+        return self.of_kind("text") if self.is_textual and not self.source_column else []
+
+    @property
+    def plain_columns(self) -> list[str]:
+        """What comparisons read, besides the vectors."""
+        return [*self.slots, *(f"{slot}_words" for slot in self.word_by_word)]
+
+    @property
     def vectors(self) -> dict[str, str]:
         """Each list of tokens that is compared by cosine, with the expression that gives it."""
         found = {f"{slot}_tokens": f"_grams({slot}, 3)" for slot in self.of_kind("text")}
@@ -55,12 +66,21 @@ class Layout:
         return found
 
 
-def clean_values(steps: Steps, rows: str, slots: Sequence[str]) -> str:
-    """Adds `<slot>_words` to rows that hold each slot as text."""
-    for source, target, clean in (("", "_spaced", x.words), ("_spaced", "_words", x.unless_blank)):
-        added = "".join(f",\n  {x.spell(clean(s + source), steps.dialect)} AS {s}{target}" for s in slots)
-        rows = steps.view(target[1:], f"SELECT *{added}\nFROM {rows}")
-    return rows
+def clean_values(steps: Steps, rows: str, affixes: Mapping[str, str | None]) -> str:
+    """Adds `<slot>_words` to rows that hold each of these slots as text."""
+
+    def with_added(ending: str, rows: str, expressions: Iterable[str]) -> str:
+        added = "".join(
+            f",\n  {x.spell(expression, steps.dialect)} AS {slot}_{ending}"
+            for slot, expression in zip(affixes, expressions, strict=True)
+        )
+        return steps.view(ending, f"SELECT *{added}\nFROM {rows}")
+
+    bare = (
+        f"regexp_replace({slot}_spaced, '{AFFIXES[affix]}', '')" if affix else f"{slot}_spaced"
+        for slot, affix in affixes.items()
+    )
+    return with_added("words", with_added("spaced", rows, map(x.words, affixes)), map(x.unless_blank, bare))
 
 
 def prepare(steps: Steps, layout: Layout, rows: str) -> str:
@@ -77,7 +97,7 @@ def prepare(steps: Steps, layout: Layout, rows: str) -> str:
         f" {slot}_words"
         for slot, column in slots.items()
     )
-    words = clean_values(steps, rows, list(slots))
+    words = clean_values(steps, rows, {slot: column.affix for slot, column in slots.items()})
     normal = steps.view("values", f"SELECT id, record_key, source, fresh, apart{values}\nFROM {words}")
     original = "id"
     if slots and not layout.source_column:
@@ -135,7 +155,9 @@ def with_vectors(steps: Steps, layout: Layout, records: str, background: str | N
             sqrt(CAST(sum(weight) FILTER (WHERE vector = {n}) AS double)) AS {name}_norm"""
         for n, name in enumerate(vectors)
     )
-    kept = "".join(f", {slot}" for slot in layout.slots) + "".join(f", {v}, {v}_norm" for v in vectors)
+    kept = "".join(f", {name}" for name in layout.plain_columns) + "".join(
+        f", {v}, {v}_norm" for v in vectors
+    )
     result = steps.table(
         "vectors",
         f"""

@@ -88,7 +88,7 @@ def evidence(steps: Steps, model: Model, records: str, population: str, pairs: s
         read = used_columns(model.splink, model.types)
     else:
         vectors = [f"{name}{part}" for name in model.layout.vectors for part in ("", "_norm")]
-        read = [*model.layout.slots, "whole", *vectors]
+        read = [*model.layout.plain_columns, "whole", *vectors]
     sides = steps.view("sides", _sides(pairs, records, [*read, *(f"tf_{column}" for column in adjusted)]))
     cases = "".join(f",\n  {_level(steps, model, n)} AS level{n}" for n in range(len(comparisons)))
     cosines = "" if model.own_settings else evidence_sql(model.layout, steps.dialect)
@@ -106,7 +106,7 @@ def _level(steps: Steps, model: Model, number: int) -> str:
         spelled(level, column.kind, "duckdb"): spelled(level, column.kind, steps.dialect)
         for slot, column in model.layout.slots.items()
         if slot == comparison["output_column_name"] and not model.own_settings
-        for level in levels(slot, column.kind)
+        for level in levels(model.layout, slot)
     }
     rank = len(ranked_levels(comparison))
     branches = []

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .comparisons import ranked_levels
+from .comparisons import ranked_levels, standings
 from .records import Layout
 from .training import Fitted
 
@@ -14,6 +14,8 @@ def likely_source(layout: Layout, fitted: Fitted) -> str | None:
     sample = fitted.sample
     rival = sample.contest.rivals(sample.likeness, 0).max(axis=0)
     clear = (sample.likeness > 0.5) & (sample.likeness > 1.15 * rival) & sample.drawn
+    for level, slot in zip(sample.levels, layout.slots, strict=True):  # variants are found within one source
+        clear &= np.array([*standings(layout, slot), "missing"])[level] != "swapped"
     # Without a sound model there is little to lose, so weaker signs will do.
     limit = 0.6 if fitted.scorer.cautious else 0.15
     found = []

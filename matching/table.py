@@ -109,7 +109,9 @@ def inspect_columns(space: Workspace, table: Table, names: Sequence[str], keep: 
         SELECT * FROM (SELECT {table.key_text(space.dialect)} AS record_key, {values} FROM {table.relation})
         ORDER BY {shuffle} LIMIT {_SAMPLE})"""
     chosen = ", ".join(f"substr({slot}, 1, 200), {slot}_words" for slot in slots)
-    rows = space.rows(f"SELECT {chosen} FROM {clean_values(space, sample, slots)} ORDER BY {shuffle}")
+    rows = space.rows(
+        f"SELECT {chosen} FROM {clean_values(space, sample, dict.fromkeys(slots))} ORDER BY {shuffle}"
+    )
     raw = {name: [row[2 * n] for row in rows] for n, name in enumerate(names)}
     clean = {name: [row[2 * n + 1] for row in rows] for n, name in enumerate(names)}
     return tuple(infer_columns(raw, clean, keep))

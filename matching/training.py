@@ -1,18 +1,21 @@
 """Fitting a model without labels."""
 
+import logging
+import math
 from dataclasses import dataclass, replace
-from math import log
 
 import numpy as np
 
 from . import linker
-from .comparisons import FOR_FREQUENCIES, Settings, initial_settings, levels
+from .comparisons import FOR_FREQUENCIES, Settings, initial_settings, standings
 from .features import BITS, MARGINS
 from .mixture import LIKELIEST, Mixture, find_matches, pair_count
 from .records import Layout
 from .regression import Array, fit, sigmoid
 from .sample import Sample, draw_pairs, feature_matrix, observe
 from .workspace import Local
+
+log = logging.getLogger("sqlgen")
 
 _PLAUSIBLE = 0.15  # the chance from which a record's best candidate counts towards the overlap of sources
 
@@ -42,10 +45,10 @@ class Fitted:
 
 def fellegi_sunter(layout: Layout, prior: float) -> dict[str, float]:
     """The weights that make Splink's own probability, less the columns that repeat others."""
-    weights = {"intercept": log(prior / (1 - prior))}
+    weights = {"intercept": math.log(prior / (1 - prior))}
     for slot, column in layout.slots.items():
         if not column.derived:
-            weights |= {f"{slot}_{part}": BITS * log(2) for part in ("agreement", "disagreement")}
+            weights |= {f"{slot}_{part}": BITS * math.log(2) for part in ("agreement", "disagreement")}
     return weights
 
 
@@ -60,6 +63,12 @@ def fit_unlabelled(
     settings = linker.estimate_u(space, vectors, initial_settings(layout, records >= FOR_FREQUENCIES))
     sample = observe(space, layout, vectors, settings, sampled, share)
     mixture = find_matches(layout, settings, sample, records, copies)
+    for name in mixture.in_the_way:
+        log.warning(
+            "Many records agree up to the column %r, and were kept apart as they differ from there on."
+            " If such columns describe the row and not the entity, leave them out with --ignore.",
+            name,
+        )
     coverage = _Coverage(space, vectors, sample) if layout.source_column else None
     seeds = coverage.seeds(mixture) if coverage else None
     matched = mixture.chance > 0.5 if seeds is None else seeds
@@ -87,9 +96,8 @@ def fit_unlabelled(
         # Columns are seldom independent, so their weights are refitted together to the mixture's verdicts.
         drawn = sample.drawn
         scorer = replace(scorer, weights=fit(features[drawn], mixture.chance[drawn], scorer.weights, 0.5))
-        scorer = replace(
-            scorer, doubtful=_rejects_the_alike(layout, sample, fitted.odds(scorer) > 0, records)
-        )
+        if not mixture.is_confirmed and _rejects_the_alike(layout, sample, fitted.odds(scorer) > 0, records):
+            scorer = replace(scorer, doubtful=True)
     else:
         scorer = replace(scorer, weights=vector(_near_certain(layout)), cautious=True)
     return replace(fitted, scorer=scorer)
@@ -97,7 +105,9 @@ def fit_unlabelled(
 
 def _is_one_repeating_text(layout: Layout, records: int, copies: int) -> bool:
     """One column gives EM nothing to cross-check. Many exact copies suggest that near ones match too."""
-    return [column.kind for column in layout.columns] == ["text"] and copies >= max(5, 0.03 * records)
+    return [(column.kind, column.affix) for column in layout.columns] == [("text", None)] and copies >= max(
+        5, 0.03 * records
+    )
 
 
 def _rejects_the_alike(layout: Layout, sample: Sample, matched: Array, records: int) -> bool:
@@ -110,7 +120,7 @@ def _rejects_the_alike(layout: Layout, sample: Sample, matched: Array, records: 
     drawn_records = records * sample.share
     for level, (slot, column) in zip(sample.levels, layout.slots.items(), strict=True):
         if column.kind == "text":
-            nearly_equal = level >= len(levels(slot, column.kind)) - 3  # the closest two
+            nearly_equal = np.array([*standings(layout, slot), "missing"])[level] == "same"
             if np.sum(nearly_equal & rejected) > max(2 * len(accepted), 1.5 * drawn_records):
                 return True
     if len(accepted) < 20:  # too few to say what is typical
@@ -170,7 +180,7 @@ def _one_to_one(fitted: Fitted, matched: Array, rejected: Array, coverage: _Cove
         weights = fit(fitted.features[known], matched[known], 0.2 * fitted.scorer.weights, 2)
         covered = min(coverage.of(plausible & ~rejected), 0.95)
         # The more records have a match, the likelier it is that a record's best candidate is one.
-        offset = -1.5 * covered * log(1 - covered)
+        offset = -1.5 * covered * math.log(1 - covered)
         scorer = Scorer(weights, np.array([{"offset": offset, "lead": 0.5}.get(name, 0) for name in MARGINS]))
         chance = sigmoid(fitted.odds(scorer))
         # Counting only the accepted pairs would understate the overlap, most where matches are hard to see.

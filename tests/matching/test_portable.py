@@ -52,6 +52,16 @@ def test_sql_gives_the_scores_of_splink(engine, store, songs):
     assert found == pytest.approx(splink_scores(records, model), abs=1e-6)
 
 
+def test_affixes_and_swapped_words_are_the_same_in_sql(engine, store):
+    records, _ = split(data.products(data.duplicated(0.4), 60), 60)
+    titles = [f"{title} {('Ltd', 'GmbH', '')[n % 3]}" for n, title in enumerate(records["title"].to_pylist())]
+    records = pyarrow.table({"id": records["id"], "title": titles})
+    model = matching.train(records, key="id")
+    select = matching.sql(model, str(store(engine, records)), dialect=engine.dialect)
+    found = {(a, b): p for a, b, p in engine.query(select).rows}
+    assert found == pytest.approx(splink_scores(records, model), abs=1e-6)
+
+
 def test_a_remote_table_is_matched_as_a_local_one(trino_url, trino, store, trained):
     records = trained.records[:220]
     source, target = store(trino, records), TableName(store.database, "matched")

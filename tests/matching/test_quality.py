@@ -38,6 +38,40 @@ def test_sources_give_at_most_one_record_each():
     assert f1(result, truth) > 0.9
 
 
+@pytest.mark.parametrize("rows", [30, 250])
+def test_companies_entered_again_by_another_owner_on_another_day(rows):
+    records, truth = split(data.companies(data.duplicated(0.3, 3), rows), rows)
+    assert f1(matching.run(records, key="id"), truth) > 0.9
+
+
+def test_legal_forms_do_not_tell_companies_apart():
+    names = [
+        "Sample Optics Ltd",
+        "SAMPLE OPTICS Limited",
+        "Muster Bau GmbH & Co. KG",
+        "Muster Bau",
+        "Mock Inc.",
+    ]
+    assert groups(matching.run(pa.table({"id": range(5), "name": names}), key="id")) == [{0, 1}, {2, 3}]
+
+
+def test_colours_of_one_model_stay_apart_while_its_listings_match():
+    records, truth = split(data.products(data.duplicated(0.25, 3), 400), 400)
+    assert f1(matching.run(records, key="id"), truth) > 0.93
+    records, _ = split(data.products(data.duplicated(0), 300), 300)
+    assert groups(matching.run(records, key="id")) == []
+
+
+def test_a_column_of_remarks_that_hides_all_duplicates_is_named(caplog):
+    word = data.Words(random.Random(1), 3000)
+    rows = (
+        {name: row[name] for name in ("first_name", "surname", "entity")} | {"notes": word(6), "by": word(2)}
+        for row in data.people(data.duplicated(0.3), 300)
+    )
+    matching.run(split(rows, 300)[0], key="id")
+    assert "agree up to the column 'notes'" in caplog.text and "--ignore" in caplog.text
+
+
 def test_product_variants_give_only_near_certain_groups_until_labelled(tmp_path, caplog):
     rng = random.Random(1)
     word, rows = data.Words(rng, 400), []
@@ -64,7 +98,7 @@ def test_organisations_with_varied_records_are_said_to_be_doubtful(columns, capl
     rng = random.Random(1)
     word, rows = data.Words(rng, 3000), []
     for entity in range(200):
-        name = f"{word(4)} company limited"
+        name = f"{word(4)} research institute"
         for _ in range(30 if entity < 8 else 1):
             row = {"name": name, "inventors": word(4), "field": word(4)}
             rows += [
