@@ -10,7 +10,7 @@ import typer
 from ..errors import DataError
 from ..stages import api
 from ..stages.limits import CHECK_ROWS, JOBS
-from ..wording import printable
+from ..wording import counted, printable
 from .options import AwsProfile, Verbose
 from .project import show_report
 from .project_options import Db, NoNullColumns, ShowNullColumns, StageName, ViewName
@@ -133,7 +133,7 @@ def verify(
 
     def show(found: "Comparison") -> None:
         verdict = "same" if found.is_same else "failed" if found.problems else "differs"
-        _print([f"{verdict:<8} {found.name}" + ("" if found.problems else f": {found.rows:,} rows")])
+        _print([f"{verdict:<8} {found.name}" + ("" if found.problems else f": {counted(found.rows, 'row')}")])
         if found.volatile:
             _print([f"  not compared, since every run differs: {', '.join(found.volatile)}"])
         _print(
@@ -158,13 +158,22 @@ def verify(
 def _describe(difference: "Difference", stage: str) -> list[str]:
     local, remote, columns = difference
     cells = [
-        f"{name}={value!r:.40}" for name, value in (local or remote or {}).items() if name not in columns
+        f"{name}={_shown(value):.40}"
+        for name, value in (local or remote or {}).items()
+        if name not in columns
     ]
     row = ", ".join(cells[:3])
     if local is None or remote is None:
         return [f"  only in {'DuckDB' if remote is None else stage}: the row with {row}"]
     place = f" (the row with {row})" if row else ""
-    return [f"  {name}: DuckDB has {local[name]!r}, {stage} has {remote[name]!r}{place}" for name in columns]
+    return [
+        f"  {name}: DuckDB has {_shown(local[name])}, {stage} has {_shown(remote[name])}{place}"
+        for name in columns
+    ]
+
+
+def _shown(value: object) -> str:
+    return "NULL" if value is None else repr(value) if isinstance(value, str) else str(value)
 
 
 def _print(lines: Iterable[str]) -> None:

@@ -74,7 +74,12 @@ def _reading(
     ] = None,
     decimal: Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark: '.' or ','.")] = None,
     date_order: Annotated[
-        str | None, typer.Option(metavar="dmy|mdy", help="How to read dates like 01/02/2024.")
+        str | None,
+        typer.Option(
+            metavar="dmy|mdy",
+            autocompletion=lambda: ["dmy", "mdy"],
+            help="How to read dates like 01/02/2024.",
+        ),
     ] = None,
     no_date_serials: Annotated[
         bool, typer.Option("--no-date-serials", help="Keep 45321 a number, though its header names a date.")

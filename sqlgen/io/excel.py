@@ -10,11 +10,14 @@ from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import chain, filterfalse
+from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError, suggest
+from .excel_codes import as_shown, code_cells
 from .limits import MAX_SHEET_BYTES
 from .options import ReadOptions
 from .sources import SourceFile, reading
@@ -40,7 +43,7 @@ def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tupl
             with copy.open("w", encoding="utf-8", newline="") as out:
                 out.write("\r\n" * sheet.start[0])
                 mark = options.decimal or "."
-                csv.writer(out).writerows([_text(cell, mark) for cell in row] for row in sheet.to_python())
+                csv.writer(out).writerows([_text(cell, mark) for cell in row] for row in _rows(file, sheet))
     return file.copied_to(copy), sheet.name
 
 
@@ -48,7 +51,7 @@ def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tupl
 def _explained() -> Iterator[None]:
     try:
         yield
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (CalamineError, ParseError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(
             f"the workbook cannot be read: {error}",
             hint="It may be cut off, locked with a password, or no workbook. Save it again as .xlsx.",
@@ -92,6 +95,19 @@ def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int 
         hint = suggest(str(wanted), names, "sheets") + " Positions count from 0."
         raise SpecError(f"there is no sheet {wanted!r}", hint=hint)
     return load(name)
+
+
+def _rows(file: SourceFile, sheet: CalamineSheet) -> list[list[Any]]:
+    rows: list[list[Any]] = sheet.to_python()
+    if sheet.start and zipfile.is_zipfile(file.path):
+        top, left = sheet.start
+        with zipfile.ZipFile(file.path) as archive:
+            for row, column, mask in code_cells(archive, sheet.name):
+                if 0 <= row - top < len(rows) and 0 <= column - left < len(rows[0]):
+                    cell = rows[row - top][column - left]
+                    if type(cell) in (int, float) and cell >= 0 and cell % 1 == 0:
+                        rows[row - top][column - left] = as_shown(int(cell), mask)
+    return rows
 
 
 def _is_cover(sheet: CalamineSheet) -> bool:

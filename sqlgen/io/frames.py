@@ -14,8 +14,8 @@ def register_frame(engine: DuckDB, frame: Any) -> str:
     if not hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "collect_schema"):  # a polars LazyFrame
         frame = frame.collect()
     try:
-        if type(frame).__module__.partition(".")[0] == "pandas" and hasattr(frame, "columns"):
-            table = _from_pandas(frame)
+        if type(frame).__module__.partition(".")[0] == "pandas" and hasattr(frame, "index"):
+            table = _from_pandas(frame if frame.ndim == 2 else frame.to_frame())
         elif hasattr(frame, "__arrow_c_stream__"):
             with engine.explained():
                 table = frame if isinstance(frame, pyarrow.Table) else pyarrow.table(frame)
@@ -42,4 +42,14 @@ def _from_pandas(frame: Any) -> Any:
     if levels := [level for level, name in enumerate(frame.index.names) if name is not None]:
         frame = frame.reset_index(level=levels, allow_duplicates=True)
     named = frame.set_axis(column_names(map(str, frame.columns)), axis="columns")
-    return pyarrow.Table.from_pandas(named, preserve_index=False)
+    texts = {name: "string" for name in named.columns if _needs_text(named[name])}
+    return pyarrow.Table.from_pandas(named.astype(texts) if texts else named, preserve_index=False)
+
+
+def _needs_text(column: Any) -> bool:
+    """Arrow makes a month its ordinal, and refuses numbers among text, as `read_excel` gives them."""
+    from pandas.api.types import infer_dtype  # type: ignore[import-untyped]
+
+    kind = infer_dtype(column)
+    is_mixed = kind.startswith("mixed") and any(isinstance(cell, str) for cell in column)
+    return is_mixed or kind in ("period", "interval")

@@ -69,6 +69,10 @@ def read_unconverted(
 def _open(
     engine: DuckDB, locations: Sequence[Location], options: ReadOptions, *, for_inference: bool
 ) -> tuple[Dataset, Mapping[str, Evidence]]:
+    if not isinstance(options, ReadOptions):
+        raise SpecError(
+            f"`options` cannot be a {type(options).__name__}", hint="Give sqlgen.ReadOptions(delimiter=...)."
+        )
     files = find_files(engine, locations, options.aws_profile)
     scans, choices = _scans(engine, files, options, for_inference)
     from_sql, names = unite(scans)

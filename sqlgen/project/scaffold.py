@@ -46,6 +46,11 @@ def init(
     memory_limit: str | None = None,
 ) -> list[Path]:
     """Write a spec per source, and sqlgen.yaml. No spec is overwritten. Gives the files written."""
+    if not isinstance(data, str | os.PathLike | Sequence):
+        raise SpecError(
+            f"a project reads files, not a {type(data).__name__}",
+            hint='Save it first, with sqlgen.convert(frame, "data.parquet").',
+        )
     root = Path(folder)
     project = root / PROJECT_FILE
     check_table_name(TableName(db, "view"))

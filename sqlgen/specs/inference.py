@@ -37,6 +37,10 @@ _UNSETTLED = {
     "date_order": 'dates, but day and month could be either way round: set type: date and a format, such as "%d/%m/%Y"',
     "decimal": 'numbers, but the decimal mark is not clear: set type: double and decimal: "." or ","',
 }
+_ADVICE = {
+    r"[-+]?[0-9][0-9.,]*\s?%": "percentages: to drop the %, set type: double and clean_actions: [keep_only_numbers]",
+    r"\d\d?([-/.])\d\d?\1\d\d( .*)?": 'dates with a year of two digits: set a type and a format, such as "%m/%d/%y"',
+}
 
 
 def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
@@ -46,8 +50,10 @@ def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
     columns = {name: _column(name, type_, found.get(name)) for name, type_ in rows.schema.items()}
     sure = {name for name, text_type in found.items() if _needs_no_settings(text_type)}
 
+    untyped = {name: _without_na(rows[name]) for name in found if found[name] == TextType()}
+    samples = _samples(engine, rows, untyped) if untyped else {}
     notes = {}
-    if hopeful := _mostly_typed(engine, rows, [name for name in found if found[name] == TextType()]):
+    if hopeful := [name for name, sample in samples.items() if _is_mostly_typed(sample)]:
         selected = rows.select({name: rows[name] for name in hopeful})
         texts = Dataset(f"({selected.sql_for(engine)})", selected.schema).load(engine).relation
         laxer, needs, values = _read_laxly(engine, texts, hopeful, options)
@@ -55,6 +61,10 @@ def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
         columns |= {name: _column(name, VARCHAR, laxer[name], needs[name]) for name in hopeful}
         unread = {name: values[name] for name in hopeful if laxer[name] == TextType()}
         notes = _near_misses(engine, texts, unread, needs, options) if unread else {}
+    if data.choices["format"] == "CSV":  # a workbook's own numbers have a point, whatever its text has
+        settled = _settled_by_others(engine, rows, found, options)
+        found |= settled
+        columns |= {name: _column(name, VARCHAR, text_type) for name, text_type in settled.items()}
     doubtful = [column for name, column in columns.items() if name not in sure and column.type != VARCHAR]
     columns |= {name: _column(name, VARCHAR, None) for name in _not_converting(engine, rows, doubtful)}
 
@@ -62,9 +72,9 @@ def infer_spec(engine: DuckDB, source: Location, options: ReadOptions) -> str:
     for name in filter(name_problem, columns):
         plain = re.sub(r"\W+", "_", name).strip("_").encode()[:240].decode(errors="ignore")
         columns[name] = replace(columns[name], name=claim_name(plain or "column", taken))
-    notes |= {
-        name: _UNSETTLED[text_type.unsettled] for name, text_type in found.items() if text_type.unsettled
-    }
+    for name in (name for name in columns if columns[name].type == VARCHAR and name not in notes):
+        if note := _advice(rows.schema[name], found.get(name, TextType()), samples.get(name, [])):
+            notes[name] = note
     for name, note in notes.items():
         log.info("%r stays text: %s", name, note)
     return "\n".join(_yaml(column, notes.get(name)) for name, column in columns.items())
@@ -94,17 +104,36 @@ def _samples(engine: DuckDB, rows: Relation, cells: dict[str, Expr]) -> dict[str
     return {name: [row[index].strip() for row in sample if row[index]] for index, name in enumerate(cells)}
 
 
-def _mostly_typed(engine: DuckDB, rows: Relation, names: list[str]) -> list[str]:
-    """The text columns that are worth another pass: those that do not start with plain words."""
+def _is_mostly_typed(values: list[str]) -> bool:
+    """Whether a text column is worth another pass, which one that starts with plain words is not."""
 
     def looks_typed(value: str) -> bool:
         bare = "".join(c for c in value[:100] if unicodedata.category(c) not in ("Sc", "Zs"))
         return not bare or looks_numeric(bare) or looks_like_date(value) or bool(re.fullmatch(_YES_NO, value))
 
-    samples = _samples(engine, rows, {name: _without_na(rows[name]) for name in names}) if names else {}
-    return [
-        name for name, values in samples.items() if sum(map(looks_typed, values)) >= _NEARLY_ALL * len(values)
-    ]
+    return sum(map(looks_typed, values)) >= _NEARLY_ALL * len(values)
+
+
+def _settled_by_others(
+    engine: DuckDB, rows: Relation, found: dict[str, TextType], options: ReadOptions
+) -> dict[str, TextType]:
+    """Columns like `1,200`, once amounts like `$1,200.50` have shown the decimal mark."""
+    marks = {text_type.decimal for text_type in found.values() if text_type.type == DOUBLE}
+    unsettled = {name: rows[name] for name, text_type in found.items() if text_type.unsettled == "decimal"}
+    if len(marks) != 1 or not unsettled:
+        return {}
+    again = infer(engine, rows.select(unsettled), replace(options, decimal=marks.pop()), quiet=True)
+    return {name: text_type for name, text_type in again.items() if text_type.type != VARCHAR}
+
+
+def _advice(stored: Type, found: TextType, sample: list[str]) -> str | None:
+    """For a column that stays text, where a person would have expected another type."""
+    if found.unsettled:
+        return _UNSETTLED[found.unsettled]
+    if stored.children:
+        return f"a spec has no {stored.name} type, so this is JSON text"
+    fitting = (advice for shape, advice in _ADVICE.items() if all(map(re.compile(shape).fullmatch, sample)))
+    return next(fitting, None) if sample else None
 
 
 def _read_laxly(

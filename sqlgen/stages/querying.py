@@ -1,6 +1,7 @@
 """`sqlgen.query`: ask a stage's engine."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +11,7 @@ import sqlglot
 from sqlglot.errors import SqlglotError
 
 from ..engines.duckdb import DuckDB
+from ..engines.remote import QueryFailed
 from ..errors import DataError, SpecError
 from ..project.database import open_built
 from ..project.stage import load_stage
@@ -41,7 +43,12 @@ def answer(
         from .landing import load_result
 
         with connect_remote(loaded, aws_profile) as remote:
-            result = remote.query(_only_query(sql))
+            try:
+                result = remote.query(_only_query(sql))
+            except QueryFailed as error:  # with a position, the fault is in the query's text
+                raise (
+                    SpecError(error.problems) if re.search(r"\bline \d+:\d+:", str(error)) else error
+                ) from None
         with DuckDB() as engine:
             yield Answer(engine, f"FROM {load_result(engine, result)}")
         return

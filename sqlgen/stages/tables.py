@@ -24,6 +24,8 @@ from .landing import names_table
 
 log = logging.getLogger("sqlgen")
 
+_REMOTE_HINT = "Check the name and the stage's `catalog` and `region`, or create it (see docs/athena.md)."
+
 
 @dataclass(frozen=True)
 class StageTables:
@@ -45,7 +47,7 @@ class StageTables:
         elif schema := self.engine.describe(table):
             rows = Relation.scan(table.sql, schema, ["row_number() OVER ()"])
         else:
-            raise missing_table(table)
+            raise missing_table(table, "Check the name, or build the views with `sqlgen run`.")
         return rows.sort_by_names(order_by)
 
 
@@ -79,8 +81,5 @@ def report_usage(engine: Engine) -> Iterator[None]:
             log.info("%s.", engine.usage)
 
 
-def missing_table(table: TableName) -> SpecError:
-    return SpecError(
-        f"there is no table {table} in this stage",
-        hint="Check the name and the stage's `catalog` and `region`, or create it (see docs/athena.md).",
-    )
+def missing_table(table: TableName, hint: str = _REMOTE_HINT) -> SpecError:
+    return SpecError(f"there is no table {table} in this stage", hint=hint)

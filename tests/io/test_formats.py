@@ -160,7 +160,13 @@ def test_frames_and_relations(table):
     with duckdb.connect() as other:
         assert table(other.sql("FROM (VALUES ('a', 1.5::DOUBLE), ('b', NULL)) AS t(k, v)")) == expected
     with pytest.raises(DataError, match="cannot read the frame"):
-        table(pandas.DataFrame({"mixed": [1, "a"]}))
+        table(pandas.DataFrame({"mixed": [1, [2]]}))
+    months = pandas.period_range("2024-01", periods=2, freq="M")
+    assert table(pandas.DataFrame({"zip": [2134, "02134"], "month": months}))[1:] == [
+        ("2134", "2024-01"),
+        ("02134", "2024-02"),
+    ]
+    assert table(pandas.Series([1.5], name="v")) == [("v",), (1.5,)]
     with pytest.raises(SpecError, match="cannot read a dict"):
         table(columns)
 
@@ -170,6 +176,23 @@ def test_the_python_api_gives_arrow_or_writes(save, tmp_path):
     assert arrow.equals(pa.table({"a": pa.array([1], pa.int32()), "b": ["007"]}))
     assert sqlgen.convert(arrow, tmp_path / "out.jsonl") == 1
     assert (tmp_path / "out.jsonl").read_text() == '{"a":1,"b":"007"}\n'
+
+
+def test_the_python_api_names_a_wrong_argument(save, tmp_path):
+    with pytest.raises(SpecError, match="ReadOptions"):
+        sqlgen.convert(save("a\n1\n"), options={"decimal": "."})
+    with pytest.raises(SpecError, match="reads files, not a Table"):
+        sqlgen.init(pa.table({"a": [1]}), folder=tmp_path)
+
+
+def test_codes_keep_the_zeros_that_a_workbook_shows(table, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        workbook.add_worksheet("Empty")
+        sheet = workbook.add_worksheet("R&D")
+        sheet.write_row("Z3", ["zip", "code", "price"])
+        for column, format_ in enumerate(["00000", r"000\-00", "0.00"], 25):
+            sheet.write_column(3, column, [2134, 123456, None], workbook.add_format({"num_format": format_}))
+    assert table(tmp_path / "a.xlsx")[1:] == [("02134", "021-34", 2134), ("123456", "1234-56", 123456)]
 
 
 def test_cells_without_a_value_are_mentioned(cli, workbook):

@@ -62,6 +62,17 @@ def test_init_reads_a_spreadsheets_export(cli, tmp_path):
     ]
 
 
+def test_init_settles_a_mark_by_amounts_and_advises_on_what_stays_text(cli, tmp_path):
+    (tmp_path / "x.csv").write_text('n,paid,share,seen\n"1,200","$1,200.50",12.5%,1/2/24 3:04 PM\n')
+    said = cli("init", "x.csv").err
+    assert ("'share' stays text: percentages" in said, "'seen' stays text: dates" in said) == (True, True)
+    spec = tmp_path / "config/clean/x.yaml"
+    advised = "type: double\n  clean_actions: [keep_only_numbers]"
+    spec.write_text(re.sub("type: string  # percentages.*", advised, spec.read_text()))
+    assert cli("run").code == 0
+    assert built(tmp_path, "FROM clean.x").rows == [(1200, 1200.5, 12.5, "1/2/24 3:04 PM")]
+
+
 def test_init_on_a_real_file(cli, tmp_path, shared):
     assert cli("init", shared / "databrew/recipes/bank-marketing.input.csv").code == 0
     assert cli("run").code == 0

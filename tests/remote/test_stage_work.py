@@ -119,3 +119,7 @@ def test_the_remote_profile_equals_the_local_one(either_project, bucket):
         assert [key for key in ours | theirs if not same(ours.get(key), theirs.get(key))] == []
     assert same({**local, **dict.fromkeys(ABOUT_THE_RUN)}, {**remote, **dict.fromkeys(ABOUT_THE_RUN)})
     assert (project.names("_scratch"), list(bucket.objects.all())) == (set(), [])
+
+
+def test_a_mistake_in_a_query_is_the_callers(either_project, cli):
+    assert cli("query", "SELECT mistyped", *PROD).code == 2
