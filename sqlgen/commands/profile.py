@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 log = logging.getLogger("sqlgen")
 
 
+def _complete_format() -> list[str]:
+    from ..profiling.reports import FORMATS
+
+    return list(FORMATS)
+
+
 @with_reading_options
 def profile(
     inputs: Annotated[
@@ -40,7 +46,12 @@ def profile(
     ] = None,
     format_: Annotated[
         str | None,
-        typer.Option("--format", metavar="NAME", help="databrew, dataplex, html, text or validation."),
+        typer.Option(
+            "--format",
+            metavar="NAME",
+            autocompletion=_complete_format,
+            help="databrew, dataplex, html, text or validation.",
+        ),
     ] = None,
     out: Annotated[
         list[str] | None,
@@ -61,7 +72,12 @@ def profile(
     ] = None,
     show_sql: Annotated[bool, typer.Option("--sql", help="Print the statements, and no report.")] = False,
     dialect: Annotated[
-        str | None, typer.Option(metavar="athena|duckdb", help="The dialect for --sql.")
+        str | None,
+        typer.Option(
+            metavar="athena|duckdb",
+            autocompletion=lambda: ["athena", "duckdb"],
+            help="The dialect for --sql.",
+        ),
     ] = None,
     table: Annotated[
         str | None, typer.Option(metavar="DB.TABLE", help="The table that Athena's --sql reads.")

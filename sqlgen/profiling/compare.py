@@ -101,21 +101,25 @@ def load_earlier(source: str | PathLike[str] | Mapping[str, Any]) -> Earlier:
 def compare(earlier: Earlier, profile: Profile) -> Comparison:
     now = _read("", profile.to_dataplex() if earlier.is_dataplex else profile.to_databrew())
     changes = [
-        Change(None, what, f"{before:,} → {after:,}")
-        for what, before, after in (
+        Change(None, what, f"{then:,} → {today:,}")
+        for what, then, today in (
             ("rows", earlier.rows, now.rows),
             ("duplicate rows", earlier.duplicates, now.duplicates),
         )
-        if before != after and None not in (before, after)
+        if then != today and None not in (then, today)
     ]
     present = {column.name for column in profile.columns}
-    changes += [
-        Change(name, "removed", f"({old.type})")
+    # A catalog keeps names in lower case, so one column can be spelled differently on two stages.
+    respelled = {name.casefold(): name for name in present - earlier.columns.keys()}
+    before = {
+        name if name in present else respelled.get(name.casefold(), name): old
         for name, old in earlier.columns.items()
-        if name not in present
+    }
+    changes += [
+        Change(name, "removed", f"({old.type})") for name, old in before.items() if name not in present
     ]
     for name, new in now.columns.items():
-        old = earlier.columns.get(name)
+        old = before.get(name)
         found = _differences(old, new) if old else [("added", f"({new.type})")]
         changes += [Change(name, what, text) for what, text in found]
     return Comparison(earlier.name, changes)

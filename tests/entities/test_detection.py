@@ -8,7 +8,6 @@ from sqlgen.entities.types import ENTITY_TYPES, USA_ALL, entity_types
 from sqlgen.errors import SpecError
 from sqlgen.sql.types import BOOLEAN, DATE, SMALLINT
 
-
 DETECTION_ALONE = {
     "EntityDetectorConfiguration": {"EntityTypes": list(ENTITY_TYPES)},
     "DatasetStatisticsConfiguration": {"IncludedStatistics": ["NONE"]},

@@ -72,3 +72,8 @@ def test_a_file_that_is_no_profile(tmp_path, text):
     (tmp_path / "earlier.json").write_text(text)
     with pytest.raises(sqlgen.SpecError, match=r"earlier\.json: this is not the result of a profile"):
         profile_of({"a": [1]}, compare=tmp_path / "earlier.json")
+
+
+def test_a_name_in_another_letter_case_is_the_same_column():
+    found = changes({"notes": ["a", "b"]}, {"Notes": ["a", None]})
+    assert [key for key in found if key[1] != "distribution"] == [("Notes", "missing")]

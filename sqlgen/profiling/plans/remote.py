@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ...sql.athena_rules import MAX_STATEMENT_BYTES
+from ...sql.athena_rules import in_fitting_parts
 from ...sql.expression import Expr, Raw, render, sql
 from ...sql.types import Schema, Type, array_of
 from ..measured import Measured
@@ -105,12 +105,7 @@ def _batches(
 ) -> Iterator[tuple[Sequence[Item], str]]:
     """Columns, which make up to two series each, in parts whose statements fit."""
     for part in parts(columns, _MOST_SERIES // 2):
-        text = statement(part)
-        if len(part) > 1 and len(text.encode()) > MAX_STATEMENT_BYTES:
-            for half in parts(part, (len(part) + 1) // 2):
-                yield from _batches(half, statement)
-        else:
-            yield part, text
+        yield from in_fitting_parts(part, statement)
 
 
 def _as_row(names: list[str]) -> str:
