@@ -86,7 +86,7 @@ def deploy(
         counts[outcome.status] += 1
         title = f"{outcome.status:<9} {outcome.name}" + (f" ({outcome.reason})" if outcome.reason else "")
         if outcome.checks:
-            show_report(outcome.checks, title)
+            show_report(outcome.checks, title, checked=True)
         else:
             _print([title])
 

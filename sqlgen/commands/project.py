@@ -102,10 +102,10 @@ def run(
         log.info("Exported to %s", out)
 
 
-def show_report(report: "ViewReport", title: str = "") -> None:
-    lines = [
-        f"{title or report.name}: {counted(report.rows, 'row')}, {counted(len(report.schema), 'column')}"
-    ]
+def show_report(report: "ViewReport", title: str = "", *, checked: bool = False) -> None:
+    """`checked` says that the rows counted may be a sample."""
+    rows = counted(report.rows, "row") + " checked" * checked
+    lines = [f"{title or report.name}: {rows}, {counted(len(report.schema), 'column')}"]
     for found in report.misfits:
         if found.problem is None:
             default = "NULL" if found.column.default is None else f"the default, {found.column.default}"

@@ -152,12 +152,14 @@ class Definitions:
     def _load_recipe(self, definition: Definition) -> None:
         from ..recipes.loader import load_recipe
         from ..recipes.second_inputs import second_input_names
+        from ..recipes.validation import check_without_data
 
         definition.recipe = load_recipe(definition.files["recipe"])
         for name in second_input_names(definition.recipe):
             views = (text for text in (name, f"{definition.name.database}.{name}") if self.producer(text))
             if source := definition.settings.second_inputs.get(name) or next(views, None):
                 definition.second_inputs[name] = source
+        check_without_data(definition.recipe)  # before any other view is built
 
 
 def _find_files(config: Path, problems: Problems) -> Mapping[TableName, dict[str, Path]]:
