@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
     from .evaluation import Evaluation
     from .explanation import Explanation
-    from .matcher import ModelSource
-    from .model import Model
+    from .model import Model, ModelSource
     from .session import Session
 
 
@@ -174,8 +173,7 @@ def sql(model: "ModelSource", table: str, *, dialect: "Dialect" = "athena") -> s
     from sqlgen.sql.quoting import TableName
 
     from .compiler import scoring_sql
-    from .matcher import open_model
-    from .model import Model
+    from .model import Model, open_model
 
     if dialect not in ("athena", "duckdb"):
         raise SpecError(f"there is no dialect {dialect!r}", hint="The dialects are: athena, duckdb.")

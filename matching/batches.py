@@ -10,8 +10,8 @@ from sqlgen.sql.quoting import quote_name
 from sqlgen.sql.types import VARCHAR, Type, common_type
 
 from . import expressions as x
-from .matcher import choose_key, fitted_to
-from .model import Model
+from .matcher import choose_key
+from .model import Model, fitted_to
 from .options import MatchOptions
 from .results import MATCH_ID, RESULT_COLUMN, result_columns
 from .table import Input, Table, check_keys

@@ -14,6 +14,7 @@ Values = Sequence[str | None]
 
 _DECIMAL = re.compile(r"[^\w\s-]{0,3}\s?-?[0-9][0-9,]*(\.[0-9]+)?\s?[^\w\s]?")
 _SMALL_TABLE = 30  # below this many rows, a constant column may just be a table of duplicates
+MOST_COLUMNS = 20  # more add little but time, and ways for duplicates to differ
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ def infer_columns(raw: Mapping[str, Values], clean: Mapping[str, Values], keep: 
             affixes[name] = find_affix(filled) if kinds[name] in ("short", "text") else None
             if affixes[name] == "web prefix":
                 kinds[name] = "code"
+    if not keep:
+        first = sorted(kinds, key=lambda name: kinds[name] in ("category", "number", "long"))[:MOST_COLUMNS]
+        kinds = {name: kind for name, kind in kinds.items() if name in first}
     parts = [name for name, kind in kinds.items() if kind in ("short", "text", "code")]
     derived: set[str] = set()
     for name in sorted(kinds, key=lambda name: -_mean_length(clean[name])):

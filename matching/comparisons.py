@@ -12,6 +12,7 @@ from .records import Layout
 
 Settings = dict[str, Any]
 Standing = Literal["same", "near", "swapped", "far"]
+DEFAULT_PRIOR = 0.0001  # Splink's, that two random records match
 FOR_FREQUENCIES = 200  # records; in fewer, a value is common because it is duplicated
 _FILLERS = "('and', 'at', 'by', 'for', 'from', 'in', 'new', 'of', 'on', 'the', 'to', 'with')"
 
@@ -148,6 +149,6 @@ def initial_settings(layout: Layout, term_frequencies: bool) -> Settings:
     return {
         "link_type": "dedupe_only",
         "unique_id_column_name": "id",
-        "probability_two_random_records_match": 0.0001,
+        "probability_two_random_records_match": DEFAULT_PRIOR,
         "comparisons": comparisons,
     }

@@ -9,6 +9,7 @@ from sqlgen.sql.quoting import Dialect, quote_name
 from sqlgen.sql.types import BIGINT, DOUBLE, VARCHAR, Type, array_of
 
 LONGEST_VALUE = 2000
+SCRAMBLED = 1_000_003  # a prime
 
 _NO_VALUE = "('', 'null', 'none', 'nan', 'na', 'n a', 'nat', 'unknown', 'not available', 'missing')"
 _BASES = {chr(code): unicodedata.normalize("NFD", chr(code))[0] for code in range(0xE0, 0x180)}
@@ -53,9 +54,14 @@ def unnested(carried: str, array: str, rows: str, dialect: Dialect) -> str:
 
 
 def scrambled(number: str) -> str:
-    """A repeatable shuffle of ids, from 0 to 1,000,002. Neither engine has the other's fast hash."""
-    step = f"(({number}) % 1000003 * 618041 + 7) % 1000003"
-    return f"(({step}) * ({step}) % 1000003 * ({step}) + ({number})) % 1000003"
+    """A repeatable shuffle of ids, from 0 to below SCRAMBLED. Neither engine has the other's fast hash."""
+    step = f"(({number}) % {SCRAMBLED} * 618041 + 7) % {SCRAMBLED}"
+    return f"(({step}) * ({step}) % {SCRAMBLED} * ({step}) + ({number})) % {SCRAMBLED}"
+
+
+def is_drawn(number: str, share: float) -> str:
+    """True of a repeatable `share` of the ids."""
+    return f"{scrambled(number)} < {round(share * SCRAMBLED)}"
 
 
 def words(column: str) -> str:

@@ -1,6 +1,7 @@
 """What re-weighting sees of a pair. Splink's weights count each column alone; these can be combined anew."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from math import log
 
 from sqlgen.sql.quoting import Dialect
 
@@ -40,6 +41,12 @@ def feature_sql(layout: Layout, comparisons: int) -> dict[str, str]:
         features[f"{name}_missing"] = f"CASE WHEN {name}_cosine IS NULL THEN 1 ELSE 0 END"
         features[f"{name}_imbalance"] = f"4 * coalesce({name}_cosine * {name}_imbalance, 0)"
     return features
+
+
+def splink_weights(slots: Iterable[str], prior: float) -> dict[str, float]:
+    """The weights that give Splink's own probability from these comparisons."""
+    weights = {f"{slot}_{part}": BITS * log(2) for slot in slots for part in ("agreement", "disagreement")}
+    return {"intercept": log(prior / max(1 - prior, 1e-12))} | weights
 
 
 def double(value: float) -> str:

@@ -31,7 +31,8 @@ def choose_sets(matcher: Matcher, count: int) -> list[list[int]]:
     }
     # A cautious model rejects nearly everything, so its odds only say which pairs are nearer.
     odds = "(odds + 75) / 15" if matcher.model.cautious else "odds"
-    noise = f"-ln(-ln(({x.scrambled(f'l * 7919 + r + {len(seen)}')} + 0.5e0) / 1000003))"
+    # Gumbel noise turns an ordering into a draw, in which a pair's chance grows with its merit.
+    noise = f"-ln(-ln(({x.scrambled(f'l * 7919 + r + {len(seen)}')} + 0.5e0) / {x.SCRAMBLED}))"
     limit = 40 * count + 10 * len(seen)
     doubtful, likely = (
         space.rows(f"SELECT l, r FROM {scores} ORDER BY {merit} + {noise} DESC, l, r LIMIT {limit}")

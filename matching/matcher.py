@@ -7,17 +7,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sqlgen.engines.duckdb import DuckDB
-from sqlgen.errors import Problems, SpecError, located, suggest
-from sqlgen.io.atomic import Location
+from sqlgen.errors import SpecError, located, suggest
 from sqlgen.names import find_column
 from sqlgen.sql.types import Schema
 
 from .comparisons import Settings, initial_settings
-from .features import MARGINS
+from .features import MARGINS, splink_weights
 from .groups import Groups
 from .job import Job
 from .labels import LabelSet, check_consistent, read_labels, read_matches, resolve_keys
-from .model import Model, load_model
+from .model import Model, ModelSource, fitted_to, open_model
 from .options import MatchOptions
 from .own_settings import adopted, used_columns
 from .records import Layout
@@ -31,12 +30,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("sqlgen")
 
-ModelSource = Model | Settings | Location | None
 _WORD_PARTS_UP_TO = 200_000  # records
-
-
-def open_model(source: ModelSource, aws_profile: str | None = None) -> Model | Settings | None:
-    return source if source is None or isinstance(source, Model | dict) else load_model(source, aws_profile)
 
 
 def choose_key(options: MatchOptions, model: Model | Settings | None, schema: Schema) -> str:
@@ -45,23 +39,6 @@ def choose_key(options: MatchOptions, model: Model | Settings | None, schema: Sc
         hint = f"Name the column that identifies a row with --key. {suggest('id', schema, 'columns')}"
         raise SpecError("matching needs a key", hint=hint)
     return find_column(key, schema)
-
-
-def fitted_to(model: Model, schema: Schema, key: str) -> Model:
-    """The model under this table's spelling of its columns."""
-    problems, names = Problems(), {model.key: key}
-    for name in model.types:
-        try:
-            names.setdefault(name, key if name == model.key else find_column(name, schema))
-        except SpecError as error:
-            problems.add(f"the model does not fit: it needs the column {name!r}", hint=error.problems[0].hint)
-    problems.raise_if_any()
-    layout = replace(
-        model.layout,
-        columns=tuple(replace(column, name=names[column.name]) for column in model.layout.columns),
-        source_column=model.layout.source_column and names[model.layout.source_column],
-    )
-    return replace(model, key=key, layout=layout, types={name: schema[name] for name in names.values()})
 
 
 def _found(names: Sequence[str], schema: Schema) -> list[str]:
@@ -83,7 +60,7 @@ class Matcher:
         aws_profile: str | None = None,
     ) -> None:
         given = open_model(model)
-        self.space, self.options, self.data = space, options, data
+        self.space, self.options = space, options
         with located(data.name):
             self.table = Table(**vars(data), key=choose_key(options, given, data.schema))
             self.given = fitted_to(given, data.schema, self.table.key) if isinstance(given, Model) else None
@@ -134,8 +111,23 @@ class Matcher:
 
     def adopt(self, model: Model) -> None:
         """Carry on with a model that was trained on a sample, and on the labels."""
-        layout = replace(model.layout, word_parts=self.space.count(self.table.relation) <= _WORD_PARTS_UP_TO)
+        layout = replace(model.layout, word_parts=self._affords_word_parts())
         self.given, self.labels = replace(model, layout=layout), []
+
+    def forget_model(self) -> None:
+        """Carry on as if the given model's columns and settings had been options, and so train again."""
+        model, self.given = self.model, None
+        del self.model
+        self.names, self.source = [column.name for column in model.layout.columns], model.layout.source_column
+        self.options = replace(
+            self.options,
+            columns=self.names,
+            precision_recall=model.precision_recall,
+            accuracy_cost=model.accuracy_cost,
+        )
+
+    def _affords_word_parts(self) -> bool:
+        return self.space.count(self.table.relation) <= _WORD_PARTS_UP_TO
 
     def _setting(self, name: str) -> float:
         value = getattr(self.options, name)
@@ -172,7 +164,7 @@ class Matcher:
         names = [name for name in self.names if name != source]
         columns = inspect_columns(self.space, self.table, names, keep=bool(self.options.columns))
         log.debug("Comparing %s", ", ".join(f"{column.name} ({column.kind})" for column in columns))
-        return Layout(columns, source, self.space.count(self.table.relation) <= _WORD_PARTS_UP_TO)
+        return Layout(columns, source, self._affords_word_parts())
 
     @cached_property
     def unlabelled(self) -> "tuple[Job, Fitted | None]":
@@ -216,7 +208,6 @@ class Matcher:
     def _trained(self) -> Model:
         from .own_training import complete_settings
         from .teaching import teach
-        from .training import fellegi_sunter
 
         layout = self.job.layout
         read = [
@@ -229,7 +220,7 @@ class Matcher:
             layout=layout,
             types={name: self.table.schema[name] for name in read},
             splink=initial_settings(layout, term_frequencies=False),
-            weights=fellegi_sunter(layout, 0.001),
+            weights=splink_weights(layout.independent, 0.001),
             taught_by=tuple(each.fingerprint for each in self.labels),
             enforced_labels=tuple(dict(each.labels) for each in self.labels if self.options.enforce_labels),
         )

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 from sqlgen.documents import parse_json, read_text
-from sqlgen.errors import SpecError, located
+from sqlgen.errors import Problems, SpecError, located
 from sqlgen.io.atomic import Location, write_file
+from sqlgen.names import find_column
 from sqlgen.s3 import S3, is_s3
 from sqlgen.sql.types import Schema, parse_type
 
@@ -68,12 +69,36 @@ class Model:
         write_file(path, self.to_json())
 
 
-def load_model(path: Location, aws_profile: str | None = None) -> Model | Settings:
+ModelSource = Model | Settings | Location | None
+
+
+def open_model(source: ModelSource, aws_profile: str | None = None) -> Model | Settings | None:
+    return source if source is None or isinstance(source, Model | dict) else _load(source, aws_profile)
+
+
+def fitted_to(model: Model, schema: Schema, key: str) -> Model:
+    """The model under this table's spelling of its columns."""
+    problems, names = Problems(), {model.key: key}
+    for name in model.types:
+        try:
+            names.setdefault(name, key if name == model.key else find_column(name, schema))
+        except SpecError as error:
+            problems.add(f"the model does not fit: it needs the column {name!r}", hint=error.problems[0].hint)
+    problems.raise_if_any()
+    layout = replace(
+        model.layout,
+        columns=tuple(replace(column, name=names[column.name]) for column in model.layout.columns),
+        source_column=model.layout.source_column and names[model.layout.source_column],
+    )
+    return replace(model, key=key, layout=layout, types={name: schema[name] for name in names.values()})
+
+
+def _load(path: Location, aws_profile: str | None = None) -> Model | Settings:
     """A model file, or the Splink settings in a file that Splink saved."""
     with located(str(path)):
         document = parse_json(_text(path, aws_profile), str(path))
         if isinstance(document, dict) and "format" not in document and "comparisons" in document:
-            check_settings(document, trained=False)
+            _check_settings(document, trained=False)
             return document
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise SpecError(
@@ -118,7 +143,7 @@ def _model(document: dict[str, Any]) -> Model:
         enforced_labels=tuple({str(k): str(v) for k, v in s.items()} for s in document["enforced_labels"]),
     )
     if columns or model.own_settings:
-        check_settings(model.splink, trained=True)
+        _check_settings(model.splink, trained=True)
     known = feature_sql(model.layout, len(model.splink["comparisons"]))
     faults = [f"the kind {column.kind!r}" for column in columns if column.kind not in get_args(Kind)]
     faults += [f"the affix {column.affix!r}" for column in columns if column.affix not in (None, *AFFIXES)]
@@ -134,7 +159,7 @@ def _model(document: dict[str, Any]) -> Model:
     return model
 
 
-def check_settings(settings: Settings, *, trained: bool) -> None:
+def _check_settings(settings: Settings, *, trained: bool) -> None:
     comparisons = settings["comparisons"]
     if not isinstance(comparisons, list) or not comparisons:
         raise SpecError("the Splink settings have no comparisons")

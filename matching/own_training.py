@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from math import log
 
 from . import linker
-from .comparisons import Settings, estimated_levels, ranked_levels
-from .features import BITS
+from .comparisons import DEFAULT_PRIOR, Settings, estimated_levels, ranked_levels
+from .features import splink_weights
 from .job import Job
 from .training import Fitted
 from .workspace import Local
@@ -39,17 +38,12 @@ def complete_settings(
             matches = f"(SELECT l, r FROM {job.labelled_pairs(job.labels)} WHERE truth)"
             settings = linker.estimate_m(space, job.compared, settings, matches)
         elif fitted := unlabelled():
-            sample, chosen = fitted.sample, fitted.odds(fitted.scorer) > 0
-            matches = space.from_arrays("matches", {"l": sample.left[chosen], "r": sample.right[chosen]})
+            matches = fitted.sample.store(space, fitted.odds(fitted.scorer) > 0)
             settings = linker.estimate_m(space, job.compared, settings, matches)
     for level in estimated_levels(settings):
         del level["fix_m_probability"], level["fix_u_probability"]
-    if not settings.get(_PRIOR) or (
-        "m_probability" in missing and settings[_PRIOR] == 0.0001
-    ):  # Splink's default
+    if not settings.get(_PRIOR) or ("m_probability" in missing and settings[_PRIOR] == DEFAULT_PRIOR):
         fitted = unlabelled()
-        settings[_PRIOR] = fitted.settings[_PRIOR] if fitted else 0.0001
-    weights = {"intercept": log(settings[_PRIOR] / max(1 - settings[_PRIOR], 1e-12))}
-    for number in range(len(settings["comparisons"])):
-        weights |= {f"c{number}_{part}": BITS * log(2) for part in ("agreement", "disagreement")}
-    return settings, weights
+        settings[_PRIOR] = fitted.settings[_PRIOR] if fitted else DEFAULT_PRIOR
+    slots = [comparison["output_column_name"] for comparison in settings["comparisons"]]
+    return settings, splink_weights(slots, settings[_PRIOR])

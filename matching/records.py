@@ -48,6 +48,15 @@ class Layout:
         return self.of_kind("text") if self.is_textual and not self.source_column else []
 
     @property
+    def independent(self) -> list[str]:
+        """The columns that repeat no other."""
+        return [slot for slot, column in self.slots.items() if not column.derived]
+
+    @property
+    def vector_columns(self) -> list[str]:
+        return [f"{name}{part}" for name in self.vectors for part in ("", "_norm")]
+
+    @property
     def plain_columns(self) -> list[str]:
         """What comparisons read, besides the vectors."""
         return [*self.slots, *(f"{slot}_words" for slot in self.word_by_word)]
@@ -155,9 +164,7 @@ def with_vectors(steps: Steps, layout: Layout, records: str, background: str | N
             sqrt(CAST(sum(weight) FILTER (WHERE vector = {n}) AS double)) AS {name}_norm"""
         for n, name in enumerate(vectors)
     )
-    kept = "".join(f", {name}" for name in layout.plain_columns) + "".join(
-        f", {v}, {v}_norm" for v in vectors
-    )
+    kept = "".join(f", {name}" for name in (*layout.plain_columns, *layout.vector_columns))
     result = steps.table(
         "vectors",
         f"""

@@ -1,5 +1,6 @@
 """Matching in Athena or Trino. Only a sample comes to this machine, to train on."""
 
+import logging
 from collections.abc import Sequence
 
 from sqlgen.engines.remote import RemoteEngine
@@ -15,8 +16,17 @@ from .matcher import Matcher
 from .table import Input, listed, local_input
 from .workspace import Local, Workspace
 
+log = logging.getLogger("sqlgen")
+
 SAMPLE_ROWS = 100_000
 _NEIGHBOURS = 6
+# Remote steps are slow, so the first of each stage is announced.
+_STAGES = {
+    "records": "Preparing the records.",
+    "keys": "Finding candidates.",
+    "odds": "Scoring the pairs.",
+    "nodes": "Forming groups.",
+}
 
 
 class Remote(Workspace):
@@ -30,6 +40,8 @@ class Remote(Workspace):
         self._counts: dict[str, int] = {}
 
     def _fresh_name(self, purpose: str) -> str:
+        if stage := _STAGES.get(purpose):
+            log.info(stage)
         name = self.engine.scratch_name(purpose)
         self._names[name.sql] = name
         return name.sql
@@ -57,24 +69,24 @@ class Remote(Workspace):
         self.engine.create_table(target, rows.sql("athena", ordered=False))
 
 
-def training_sample(matcher: Matcher, local: Local, limit: int = SAMPLE_ROWS) -> Input:
+def training_sample(matcher: Matcher, local: Local) -> Input:
     """All of a small table. Of a large one, drawn records with their nearest candidates, and the labelled."""
     space, table = matcher.space, matcher.table
     names: Sequence[str] = list(dict.fromkeys(filter(None, (table.key, matcher.source, *matcher.names))))
     if matcher.settings:
         names = list(table.schema)
     select = f"SELECT {listed(names)} FROM {table.relation}"
-    if (total := space.count(table.relation)) > limit:
+    if (total := space.count(table.relation)) > SAMPLE_ROWS:
         job = matcher.new_job(matcher.layout)
-        cut = round(1_000_003 * limit / total / (2 * _NEIGHBOURS))
+        share = SAMPLE_ROWS / total / (2 * _NEIGHBOURS)
         near = f"{job.pairs} WHERE place <= {_NEIGHBOURS}"
         chosen = f"""
             SELECT record_key FROM {job.records}
-            WHERE apart OR {x.scrambled("original")} < {cut} OR id IN (
-              SELECT r FROM {near} AND {x.scrambled("l")} < {cut}
-              UNION SELECT l FROM {near} AND {x.scrambled("r")} < {cut}
+            WHERE apart OR {x.is_drawn("original", share)} OR id IN (
+              SELECT r FROM {near} AND {x.is_drawn("l", share)}
+              UNION SELECT l FROM {near} AND {x.is_drawn("r", share)}
             )
-            ORDER BY apart DESC, id LIMIT {2 * limit}"""
+            ORDER BY apart DESC, id LIMIT {2 * SAMPLE_ROWS}"""
         select += f" WHERE {table.key_text(space.dialect)} IN ({chosen})"
     result = space.engine.query(select)
     fetched = Dataset(load_result(local.engine, result), dict(result.columns), files=(table.name,))

@@ -13,7 +13,7 @@ from .regression import Array
 from .scoring import level_weight, with_cosines
 from .workspace import Local
 
-_LEAST, _MOST = 60_000, 400_000
+_LEAST, _MOST = 60_000, 400_000  # pairs
 
 
 @dataclass(frozen=True)
@@ -53,27 +53,35 @@ class Sample:
     left: Array
     right: Array
     drawn: Array  # false for a pair that is only here as a rival, or because it is labelled
-    candidate: Array
     share: float  # of all pairs, that were drawn
     levels: Array  # one row for each comparison; -1 is missing
     rarity: Array  # likewise: the term-frequency adjustment, in bits
     likeness: Array  # the cosine of the whole records
     contest: Contest
 
+    def mutually_nearest(self, least: float = 0.5, lead: float = 1.15) -> Array:
+        """The pairs that are at `least` this alike, and `lead` times as alike as any rival."""
+        rival = self.contest.rivals(self.likeness, 0).max(axis=0)
+        return np.asarray((self.likeness > least) & (self.likeness > lead * rival))
+
+    def store(self, space: Local, chosen: Array) -> str:
+        """A table (l, r) of the chosen pairs."""
+        return space.from_arrays("matches", {"l": self.left[chosen], "r": self.right[chosen]})
+
 
 def draw_pairs(space: Local, pairs: str, labelled: str | None, with_rivals: bool) -> tuple[str, float]:
-    """(l, r, drawn, candidate), and the share drawn. Records are drawn, with all of their pairs."""
+    """(l, r, drawn), and the share drawn. Records are drawn, with all of their pairs."""
     total = space.count(pairs)
     wanted = min(max(_LEAST, total // 20), _MOST)
     share = 1.0 if total <= 1.5 * wanted else wanted / total
-    cut = round((1 - (1 - share) ** 0.5) * 1_000_003)
-    drawn = f"({x.scrambled('l')} < {cut} OR {x.scrambled('r')} < {cut})"
+    share_of_records = 1 - (1 - share) ** 0.5
+    drawn = f"({x.is_drawn('l', share_of_records)} OR {x.is_drawn('r', share_of_records)})"
     ends = [f"SELECT unnest([l, r]) FROM {pairs} WHERE place <= 2 AND {drawn}"] if with_rivals else []
     ends += [f"SELECT unnest([l, r]) FROM {labelled}"] if labelled else []
     rivals = "".join(f" OR {side} IN ({' UNION '.join(ends)})" for side in "lr") if ends else ""
-    select = f"SELECT l, r, {drawn} AS drawn, true AS candidate FROM {pairs} WHERE {drawn}{rivals}"
+    select = f"SELECT l, r, {drawn} AS drawn FROM {pairs} WHERE {drawn}{rivals}"
     if labelled:
-        select += f" UNION ALL SELECT l, r, false, false FROM {labelled} ANTI JOIN {pairs} USING (l, r)"
+        select += f" UNION ALL SELECT l, r, false FROM {labelled} ANTI JOIN {pairs} USING (l, r)"
     return space.table("sampled", select), share
 
 
@@ -85,8 +93,7 @@ def observe(
         table = space.table(
             "observed",
             f"""
-            SELECT o.*, drawn, candidate,
-              a.source AS source_l, b.source AS source_r
+            SELECT o.*, drawn, a.source AS source_l, b.source AS source_r
             FROM ({with_cosines(space, layout, vectors, predicted)}) o JOIN {pairs} USING (l, r)
             JOIN {vectors} a ON a.id = l JOIN {vectors} b ON b.id = r ORDER BY l, r""",
         )
@@ -96,7 +103,7 @@ def observe(
         f"""
         WITH ends AS (SELECT l AS id, source_r AS source FROM {table} UNION SELECT r, source_l FROM {table}),
         contests AS (SELECT *, row_number() OVER () AS number FROM ends)
-        SELECT l, r, drawn, candidate, COLUMNS('^(level|rarity)'), coalesce({likeness}, 0) AS likeness,
+        SELECT l, r, drawn, COLUMNS('^(level|rarity)'), coalesce({likeness}, 0) AS likeness,
           a.number AS contest_l, b.number AS contest_r
         FROM {table}
         JOIN contests a ON a.id = l AND a.source IS NOT DISTINCT FROM source_r
@@ -108,7 +115,6 @@ def observe(
         left=found["l"],
         right=found["r"],
         drawn=found["drawn"],
-        candidate=found["candidate"],
         share=share,
         levels=np.array([found[f"level{n}"] for n in numbers]),
         rarity=np.array([found[f"rarity{n}"] for n in numbers]),

@@ -53,7 +53,7 @@ def _least_for_frequencies(model: Model) -> int:
 
 def with_cosines(steps: Steps, layout: Layout, records: str, pairs: str) -> str:
     """Adds the cosines to a SELECT of pairs."""
-    vectors = [f"{name}{part}" for name in layout.vectors for part in ("", "_norm")]
+    vectors = layout.vector_columns
     unwanted = (
         f" EXCLUDE ({', '.join(f'{name}_{side}' for name in vectors for side in 'lr')})" if vectors else ""
     )
@@ -87,8 +87,7 @@ def evidence(steps: Steps, model: Model, records: str, population: str, pairs: s
     if model.own_settings:
         read = used_columns(model.splink, model.types)
     else:
-        vectors = [f"{name}{part}" for name in model.layout.vectors for part in ("", "_norm")]
-        read = [*model.layout.plain_columns, "whole", *vectors]
+        read = [*model.layout.plain_columns, "whole", *model.layout.vector_columns]
     sides = steps.view("sides", _sides(pairs, records, [*read, *(f"tf_{column}" for column in adjusted)]))
     cases = "".join(f",\n  {_level(steps, model, n)} AS level{n}" for n in range(len(comparisons)))
     cosines = "" if model.own_settings else evidence_sql(model.layout, steps.dialect)

@@ -1,5 +1,6 @@
 """One piece of matching from start to end, as the commands, the API and projects share it."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -14,12 +15,13 @@ from sqlgen.io.formats import split_ending
 from sqlgen.io.options import GUESS, ReadOptions
 from sqlgen.io.reader import Source, read
 from sqlgen.sql.quoting import TableName
+from sqlgen.wording import counted
 
 from .batches import combine, earlier_groups
 from .groups import Groups
 from .labels import has_labels
-from .matcher import Matcher, ModelSource, open_model
-from .model import Model
+from .matcher import Matcher
+from .model import Model, ModelSource, open_model
 from .options import KEEP_CHOICES, Keep, MatchOptions
 from .results import log_summary, result_select
 from .table import Input, Table, check_keys, local_input
@@ -27,6 +29,8 @@ from .workspace import Local, Workspace
 
 if TYPE_CHECKING:
     from sqlgen.sql.relation import Relation
+
+log = logging.getLogger("sqlgen")
 
 
 class Session:
@@ -87,7 +91,10 @@ class Session:
             from .remote import training_sample
 
             sample = training_sample(matcher, self.local)
-            teaching = replace(options, enforced_matches=None)
+            log.info("Training on %s.", counted(self.local.count(sample.relation), "record"))
+            # The sample lacks the ignored columns, unless Splink settings may read them.
+            ignore = options.ignore if matcher.settings else ()
+            teaching = replace(options, enforced_matches=None, ignore=ignore)
             matcher.adopt(Matcher(self.local, self.engine, sample, teaching, self.model, profile).model)
         return matcher
 
@@ -183,6 +190,8 @@ class Session:
 
     def for_evaluation(self, source: Source) -> Matcher:
         """A model that was trained on all the labels is trained again, so that some can be withheld."""
+        if not self.options.labels:
+            raise SpecError("evaluating needs labels", hint="Name a label file with --labels.")
         matcher = self.matcher(self.open(source))
         model = matcher.given
         if (
@@ -190,18 +199,7 @@ class Session:
             and not model.own_settings
             and all(each.fingerprint in model.taught_by for each in matcher.labels)
         ):
-            self.model, self.options = (
-                None,
-                replace(
-                    self.options,
-                    key=model.key,
-                    source_column=model.layout.source_column,
-                    columns=[column.name for column in model.layout.columns],
-                    precision_recall=matcher.model.precision_recall,
-                    accuracy_cost=matcher.model.accuracy_cost,
-                ),
-            )
-            return self.matcher(matcher.data)
+            matcher.forget_model()
         return matcher
 
 

@@ -12,8 +12,7 @@ _LEAST_PAIRS = 30
 def likely_source(layout: Layout, fitted: Fitted) -> str | None:
     """A category in which records that are clearly each other's nearest agree far less than by chance."""
     sample = fitted.sample
-    rival = sample.contest.rivals(sample.likeness, 0).max(axis=0)
-    clear = (sample.likeness > 0.5) & (sample.likeness > 1.15 * rival) & sample.drawn
+    clear = sample.mutually_nearest() & sample.drawn
     for level, slot in zip(sample.levels, layout.slots, strict=True):  # variants are found within one source
         clear &= np.array([*standings(layout, slot), "missing"])[level] != "swapped"
     # Without a sound model there is little to lose, so weaker signs will do.

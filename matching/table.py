@@ -1,5 +1,6 @@
 """The table to match: its key, its columns, and its rows numbered in the order of the key."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -11,11 +12,14 @@ from sqlgen.sql.types import Schema
 from sqlgen.wording import counted
 
 from . import expressions as x
-from .columns import Column, infer_columns
+from .columns import MOST_COLUMNS, Column, infer_columns
 from .records import clean_values
 from .workspace import Local, Steps, Workspace
 
-_SAMPLE = 3000
+log = logging.getLogger("sqlgen")
+
+_SAMPLE = 3000  # rows
+_MOST_INSPECTED = 100  # columns
 _EXAMPLES = 5
 
 
@@ -100,6 +104,7 @@ def inspect_columns(space: Workspace, table: Table, names: Sequence[str], keep: 
     """Kinds, from a sample that does not depend on the order of the rows."""
     if not names:
         return ()
+    offered, names = names, names if keep else names[:_MOST_INSPECTED]
     slots = [f"c{number}" for number in range(len(names))]
     values = ", ".join(
         f"{table.text(name, space.dialect)} AS {s}" for s, name in zip(slots, names, strict=True)
@@ -114,7 +119,14 @@ def inspect_columns(space: Workspace, table: Table, names: Sequence[str], keep: 
     )
     raw = {name: [row[2 * n] for row in rows] for n, name in enumerate(names)}
     clean = {name: [row[2 * n + 1] for row in rows] for n, name in enumerate(names)}
-    return tuple(infer_columns(raw, clean, keep))
+    columns = tuple(infer_columns(raw, clean, keep))
+    if not keep and len(offered) > len(columns) and (len(columns) == MOST_COLUMNS or offered != names):
+        log.warning(
+            "Of %d columns, only these are compared: %s. To choose others, give --columns.",
+            len(offered),
+            ", ".join(column.name for column in columns),
+        )
+    return columns
 
 
 def listed(names: Iterable[str], alias: str = "") -> str:

@@ -7,16 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from . import linker
-from .comparisons import FOR_FREQUENCIES, Settings, initial_settings, standings
-from .features import BITS, MARGINS
-from .mixture import LIKELIEST, Mixture, find_matches, pair_count
+from .comparisons import FOR_FREQUENCIES, Settings, initial_settings
+from .features import BITS, MARGINS, splink_weights
+from .mixture import LIKELIEST, find_matches, pair_count
 from .records import Layout
 from .regression import Array, fit, sigmoid
 from .sample import Sample, draw_pairs, feature_matrix, observe
+from .soundness import is_confirmed, is_sound, rejects_the_alike
 from .workspace import Local
 
 log = logging.getLogger("sqlgen")
 
+_MATCHES_FOR_M = 20_000
+# A match from a cosine of 0.55. The feature is four times the cosine.
+_GUESSED_CUT = {"intercept": -14 * 0.55, "grams_cosine": 14 / 4}
 _PLAUSIBLE = 0.15  # the chance from which a record's best candidate counts towards the overlap of sources
 
 
@@ -43,15 +47,6 @@ class Fitted:
         return np.asarray(odds + self.sample.contest.margins(odds) @ scorer.margins)
 
 
-def fellegi_sunter(layout: Layout, prior: float) -> dict[str, float]:
-    """The weights that make Splink's own probability, less the columns that repeat others."""
-    weights = {"intercept": math.log(prior / (1 - prior))}
-    for slot, column in layout.slots.items():
-        if not column.derived:
-            weights |= {f"{slot}_{part}": BITS * math.log(2) for part in ("agreement", "disagreement")}
-    return weights
-
-
 def fit_unlabelled(
     space: Local, layout: Layout, vectors: str, pairs: str, copies: int, labelled: str | None
 ) -> Fitted | None:
@@ -69,15 +64,13 @@ def fit_unlabelled(
             " If such columns describe the row and not the entity, leave them out with --ignore.",
             name,
         )
+    trusted = is_sound(layout, mixture, sample, records, copies)
     coverage = _Coverage(space, vectors, sample) if layout.source_column else None
-    seeds = coverage.seeds(mixture) if coverage else None
-    matched = mixture.chance > 0.5 if seeds is None else seeds
-    is_sound = mixture.is_sound or seeds is not None
-    if is_sound:
-        chosen = np.flatnonzero(matched & sample.drawn)
-        chosen = chosen[:: 1 + len(chosen) // 20_000]
-        matches = space.from_arrays("matches", {"l": sample.left[chosen], "r": sample.right[chosen]})
-        settings = linker.estimate_m(space, vectors, settings, matches)
+    seeds = coverage.seeds(mixture.chance if trusted else None) if coverage else None
+    if trusted or seeds is not None:
+        chosen = np.flatnonzero(mixture.matched if seeds is None else seeds & sample.drawn)
+        chosen = chosen[:: 1 + len(chosen) // _MATCHES_FOR_M]
+        settings = linker.estimate_m(space, vectors, settings, sample.store(space, chosen))
     prior = min(LIKELIEST, max(mixture.matches, 0.02 * records) / pair_count(records))
     settings["probability_two_random_records_match"] = round(prior, 15)
     names, features = feature_matrix(space, layout, sample, settings)
@@ -85,18 +78,18 @@ def fit_unlabelled(
     def vector(weights: dict[str, float]) -> Array:
         return np.array([weights.get(name, 0.0) for name in names])
 
-    scorer = Scorer(vector(fellegi_sunter(layout, prior)), np.zeros(len(MARGINS)))
+    scorer = Scorer(vector(splink_weights(layout.independent, prior)), np.zeros(len(MARGINS)))
     fitted = Fitted(settings, sample, names, features, scorer)
     if coverage and seeds is not None:
-        scorer = _one_to_one(fitted, seeds, (mixture.chance < 0.02) & mixture.is_sound, coverage)
+        scorer = _one_to_one(fitted, seeds, (mixture.chance < 0.02) & trusted, coverage)
     elif _is_one_repeating_text(layout, records, copies):
-        scorer = replace(scorer, weights=vector({"intercept": -14 * 0.55, "grams_cosine": 14 / 4}))
-        scorer = replace(scorer, doubtful=True)  # the cut is a guess, as nothing here can check it
-    elif is_sound:
+        scorer = replace(scorer, weights=vector(_GUESSED_CUT), doubtful=True)
+    elif trusted:
         # Columns are seldom independent, so their weights are refitted together to the mixture's verdicts.
         drawn = sample.drawn
         scorer = replace(scorer, weights=fit(features[drawn], mixture.chance[drawn], scorer.weights, 0.5))
-        if not mixture.is_confirmed and _rejects_the_alike(layout, sample, fitted.odds(scorer) > 0, records):
+        accepted = fitted.odds(scorer) > 0
+        if not is_confirmed(mixture) and rejects_the_alike(mixture.fields, sample, accepted, records):
             scorer = replace(scorer, doubtful=True)
     else:
         scorer = replace(scorer, weights=vector(_near_certain(layout)), cautious=True)
@@ -108,25 +101,6 @@ def _is_one_repeating_text(layout: Layout, records: int, copies: int) -> bool:
     return [(column.kind, column.affix) for column in layout.columns] == [("text", None)] and copies >= max(
         5, 0.03 * records
     )
-
-
-def _rejects_the_alike(layout: Layout, sample: Sample, matched: Array, records: int) -> bool:
-    """Whether crowds of rejected pairs share a text, or many are more alike than the typical match.
-
-    Records of one large organisation share a name and little else, so EM takes them to be merely related.
-    Households and albums are too small to give such crowds.
-    """
-    accepted, rejected = sample.likeness[matched & sample.drawn], ~matched & sample.drawn
-    drawn_records = records * sample.share
-    for level, (slot, column) in zip(sample.levels, layout.slots.items(), strict=True):
-        if column.kind == "text":
-            nearly_equal = np.array([*standings(layout, slot), "missing"])[level] == "same"
-            if np.sum(nearly_equal & rejected) > max(2 * len(accepted), 1.5 * drawn_records):
-                return True
-    if len(accepted) < 20:  # too few to say what is typical
-        return False
-    alike = np.sum(sample.likeness[rejected] > np.median(accepted))
-    return bool(alike > max(0.5 * len(accepted), 0.05 * drawn_records))
 
 
 def _near_certain(layout: Layout) -> dict[str, float]:
@@ -157,18 +131,18 @@ class _Coverage:
         """The share of the possible matches that these are."""
         return float((matched & self.sample.drawn).sum() / self.most_matches)
 
-    def seeds(self, mixture: Mixture) -> Array | None:
-        """Pairs that are clearly each other's nearest, if the sources overlap enough to trust them."""
-        likeness, contest = self.sample.likeness, self.sample.contest
-        rival = contest.rivals(likeness, 0).max(axis=0)
-        clear = (likeness > 0.5) & (likeness > 1.15 * rival)
+    def seeds(self, chance: Array | None) -> Array | None:
+        """Pairs that are clearly each other's nearest, if the sources overlap enough to trust them.
+
+        Less overlap will do where the mixture gave no sound `chance`, or confirms them.
+        """
+        clear = self.sample.mutually_nearest()
         if clear.sum() < 20:
             return None
-        # Less overlap will do where the mixture offers nothing, or confirms them.
-        is_doubted = mixture.is_sound and np.mean(mixture.chance[clear] > 0.5) < 0.85
+        is_doubted = chance is not None and np.mean(chance[clear] > 0.5) < 0.85
         if self.of(clear) < (0.28 if is_doubted else 0.1):
             return None
-        return np.asarray(clear | (likeness > 0.25) & (likeness > 1.4 * rival))
+        return np.asarray(clear | self.sample.mutually_nearest(least=0.25, lead=1.4))
 
 
 def _one_to_one(fitted: Fitted, matched: Array, rejected: Array, coverage: _Coverage) -> Scorer:

@@ -1,11 +1,13 @@
 """`sqlgen match`."""
 
+import inspect
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -15,68 +17,83 @@ from .output import emit, emit_text, print_table
 from .stage_output import InputStage, emit_from_stage
 
 if TYPE_CHECKING:
+    from sqlgen.matching.options import MatchOptions
     from sqlgen.matching.session import Session
 
 app = typer.Typer(help="Find the records that are the same person, company or product.", no_args_is_help=True)
 
 Input = Annotated[str, typer.Argument(metavar="INPUT", help="A file, folder, pattern or s3:// URL.")]
-Key = Annotated[str | None, typer.Option("--key", metavar="COLUMN", help="The column that identifies a row.")]
 ModelFile = Annotated[
     str | None,
     typer.Option("--model", metavar="MODEL", help="From `match train`, or your own Splink settings."),
 ]
-SourceColumn = Annotated[
-    str | None,
-    typer.Option(
-        "--source-column", metavar="COLUMN", help="Tells apart sources that have no duplicates of their own."
-    ),
-]
-Columns = Annotated[
-    list[str] | None,
-    typer.Option("--column", "--columns", metavar="A,B", help="Compare only these columns."),
-]
-Ignore = Annotated[
-    list[str] | None, typer.Option("--ignore", metavar="A,B", help="Do not compare these columns.")
-]
-Labels = Annotated[
-    list[str] | None, typer.Option("--labels", metavar="FILE", help="A label file. Several add up.")
-]
-EnforceLabels = Annotated[
-    bool, typer.Option("--enforce-labels", help="The result obeys the labels, over the model.")
-]
-EnforcedMatches = Annotated[
-    str | None, typer.Option("--enforced-matches", metavar="FILE", help="Pairs of keys that must match.")
-]
-PrecisionRecall = Annotated[
-    float | None,
-    typer.Option(
-        "--precision-recall", metavar="0..1", help="Higher demands more evidence. The default is 0.5."
-    ),
-]
-AccuracyCost = Annotated[
-    float | None,
-    typer.Option("--accuracy-cost", metavar="0..1", help="Higher compares more pairs. The default is 0.5."),
-]
 Keep = Annotated[
-    str,
-    typer.Option(
-        "--keep",
-        metavar="all|duplicates|one",
-        help="Every record, only the groups with duplicates, or the lowest key of each group.",
-    ),
+    Literal["all", "duplicates", "one"],
+    typer.Option(help="Every record, only the groups with duplicates, or the lowest key of each group."),
 ]
+Command = Callable[..., None]
+
+
+def _option(type_: Any, metavar: str | None, text: str, *flags: str) -> Any:
+    return Annotated[type_ | None, typer.Option(*flags, metavar=metavar, help=text)]
+
+
+# By the names of MatchOptions.
+_OPTIONS = {
+    "key": _option(str, "COLUMN", "The column that identifies a row."),
+    "source_column": _option(str, "COLUMN", "Tells apart sources that have no duplicates of their own."),
+    "columns": _option(
+        list[str],
+        "A,B",
+        "Compare only these columns. Repeat it for a name with a comma.",
+        "--column",
+        "--columns",
+    ),
+    "ignore": _option(list[str], "A,B", "Do not compare these columns."),
+    "labels": _option(list[str], "FILE", "A label file. Several add up."),
+    "enforce_labels": _option(bool, None, "The result obeys the labels, over the model.", "--enforce-labels"),
+    "enforced_matches": _option(str, "FILE", "Pairs of keys that must match."),
+    "precision_recall": _option(float, "0..1", "Higher demands more evidence. The default is 0.5."),
+    "accuracy_cost": _option(float, "0..1", "Higher compares more pairs. The default is 0.5."),
+}
+_COLUMN_CHOICE = ("source_column", "columns", "ignore")
+_ENFORCING = ("enforce_labels", "enforced_matches")
+
+
+def _with_match_options(without: Sequence[str] = ()) -> Callable[[Command], Command]:
+    """Give a command the matching options. It receives them as its parameter `options`."""
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in _OPTIONS.items()
+        if name not in without
+    ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def wrapper(**arguments: Any) -> None:
+            from sqlgen.matching.options import MatchOptions
+
+            given = {option.name: arguments.pop(option.name) for option in added}
+            command(options=MatchOptions(**{k: v for k, v in given.items() if v is not None}), **arguments)
+
+        # They stand in the help where `options` stands among the command's own parameters.
+        parameters = [
+            parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+            for own in inspect.signature(command).parameters.values()
+            for parameter in (added if own.name == "options" else [own])
+        ]
+        wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return wrapper
+
+    return decorate
 
 
 @contextmanager
-def _session(arguments: dict[str, Any], model: str | None) -> Iterator["Session"]:
-    """`arguments` are a command's own, of which the matching options go by the names of MatchOptions."""
-    from sqlgen.matching.options import MatchOptions
+def _session(
+    options: "MatchOptions", model: str | None, reading: Reading, stage: str | None, *outputs: str | None
+) -> Iterator["Session"]:
     from sqlgen.matching.session import open_session
 
-    names = MatchOptions.__dataclass_fields__
-    options = MatchOptions(**{name: arguments[name] for name in names if arguments.get(name) is not None})
-    reading, outputs = arguments["reading"], [arguments.get(name) for name in ("out", "merges", "save_model")]
-    stage = arguments["stage"]
     with open_session(options, model, reading.options, stage, reading.memory_limit, outputs) as session:
         yield session
 
@@ -94,21 +111,14 @@ def _emit(session: "Session", select: str, out: str | None, partition_by: list[s
 
 @app.command()
 @with_reading_options
+@_with_match_options()
 def run(
     source: Input,
     reading: Reading,
-    key: Key = None,
+    options: "MatchOptions",
     out: Output = None,
     model: ModelFile = None,
-    source_column: SourceColumn = None,
     keep: Keep = "all",
-    columns: Columns = None,
-    ignore: Ignore = None,
-    labels: Labels = None,
-    enforce_labels: EnforceLabels = False,
-    enforced_matches: EnforcedMatches = None,
-    precision_recall: PrecisionRecall = None,
-    accuracy_cost: AccuracyCost = None,
     save_model: Annotated[str | None, typer.Option(metavar="MODEL", help="Also write the model.")] = None,
     partition_by: PartitionBy = None,
     stage: InputStage = None,
@@ -117,7 +127,7 @@ def run(
 
     Example: sqlgen match run customers.csv --key id -o matched.csv
     """
-    with _session(locals(), model) as session:
+    with _session(options, model, reading, stage, out, save_model) as session:
         session.check_output(out, source, partition_by=partition_by or ())
         select, trained = session.run(source, keep)
         if save_model:
@@ -129,18 +139,12 @@ def run(
 
 @app.command()
 @with_reading_options
+@_with_match_options(without=["enforced_matches"])
 def train(
     source: Input,
     reading: Reading,
-    key: Key = None,
+    options: "MatchOptions",
     out: TextOutput = None,
-    labels: Labels = None,
-    source_column: SourceColumn = None,
-    columns: Columns = None,
-    ignore: Ignore = None,
-    enforce_labels: EnforceLabels = False,
-    precision_recall: PrecisionRecall = None,
-    accuracy_cost: AccuracyCost = None,
     settings: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Your own Splink settings; what they leave open is estimated."),
@@ -151,29 +155,25 @@ def train(
 
     Example: sqlgen match train customers.csv --key id --labels labels.csv -o model.json
     """
-    with _session(locals(), settings) as session:
+    with _session(options, settings, reading, stage, out) as session:
         model = session.train(source)
         emit_text(model.to_json(), out, inputs=session.files, aws_profile=reading.options.aws_profile)
 
 
 @app.command()
 @with_reading_options
+@_with_match_options(without=_COLUMN_CHOICE)
 def incremental(
     existing: Annotated[str, typer.Argument(metavar="EXISTING", help="The output of an earlier run.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="New records, and updates under known keys.")],
     model: Annotated[str, typer.Option("--model", metavar="MODEL", help="From `match train`.")],
     reading: Reading,
+    options: "MatchOptions",
     out: Output = None,
     merges: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write the ids that merged here.")
     ] = None,
-    key: Key = None,
     keep: Keep = "all",
-    labels: Labels = None,
-    enforce_labels: EnforceLabels = False,
-    enforced_matches: EnforcedMatches = None,
-    precision_recall: PrecisionRecall = None,
-    accuracy_cost: AccuracyCost = None,
     partition_by: PartitionBy = None,
     stage: InputStage = None,
 ) -> None:
@@ -181,7 +181,7 @@ def incremental(
 
     Example: sqlgen match incremental matched.csv today.csv --model model.json -o matched-2.csv
     """
-    with _session(locals(), model) as session:
+    with _session(options, model, reading, stage, out, merges) as session:
         session.check_output(out, existing, new, partition_by=partition_by or ())
         session.check_output(merges, existing, new, *filter(None, [out]))
         select, merged = session.incremental(existing, new, keep)
@@ -192,25 +192,21 @@ def incremental(
 
 @app.command("labels")
 @with_reading_options
+@_with_match_options(without=[*_ENFORCING, "precision_recall"])
 def labelling_sets(
     source: Input,
     reading: Reading,
-    key: Key = None,
+    options: "MatchOptions",
     out: Output = None,
     sets: Annotated[int, typer.Option(metavar="N", help="How many sets of about ten records.")] = 10,
     model: ModelFile = None,
-    labels: Labels = None,
-    source_column: SourceColumn = None,
-    columns: Columns = None,
-    ignore: Ignore = None,
-    accuracy_cost: AccuracyCost = None,
     stage: InputStage = None,
 ) -> None:
     """Write the records most worth labelling. In each set, give the same label to records that match.
 
     Example: sqlgen match labels customers.csv --key id --sets 20 -o labels.xlsx
     """
-    with _session(locals(), model) as session:
+    with _session(options, model, reading, stage, out) as session:
         session.check_output(out, source)
         _emit(session, session.labelling_sets(source, sets, None if out == "-" else out, as_csv=True), out)
 
@@ -244,27 +240,19 @@ def _show_records(names: Any, rows: Any) -> None:
 
 @app.command()
 @with_reading_options
+@_with_match_options(without=_ENFORCING)
 def evaluate(
     source: Input,
-    labels: Annotated[
-        list[str], typer.Option("--labels", metavar="FILE", help="A label file. Several add up.")
-    ],
     reading: Reading,
-    key: Key = None,
+    options: "MatchOptions",
     out: TextOutput = None,
     model: ModelFile = None,
-    source_column: SourceColumn = None,
-    columns: Columns = None,
-    ignore: Ignore = None,
-    precision_recall: PrecisionRecall = None,
-    accuracy_cost: AccuracyCost = None,
     stage: InputStage = None,
 ) -> None:
     """Measure precision and recall on withheld labels. OUT ends in .html or .json.
 
     Example: sqlgen match evaluate customers.csv --key id --labels labels.csv -o quality.html
     """
-    arguments = dict(locals())
     from sqlgen.matching.evaluation import evaluate_matcher
     from sqlgen.matching.report import as_html, as_text
 
@@ -273,7 +261,7 @@ def evaluate(
         raise SpecError(
             "the report's ending names no format", where=str(out), hint="End it in .html or .json."
         )
-    with _session(arguments, model) as session:
+    with _session(options, model, reading, stage, out) as session:
         matcher = session.for_evaluation(source)
         evaluation = evaluate_matcher(matcher)
         if ending != ".json":
@@ -287,38 +275,30 @@ def evaluate(
 
 @app.command()
 @with_reading_options
+@_with_match_options()
 def explain(
     words: Annotated[
         list[str], typer.Argument(metavar="INPUT ID ID", help="The data, and two records' keys.")
     ],
     reading: Reading,
+    options: "MatchOptions",
     source: Annotated[
         str | None, typer.Option("--input", metavar="INPUT", help="The data, if not first.")
     ] = None,
-    key: Key = None,
     model: ModelFile = None,
-    source_column: SourceColumn = None,
-    columns: Columns = None,
-    ignore: Ignore = None,
-    labels: Labels = None,
-    enforce_labels: EnforceLabels = False,
-    enforced_matches: EnforcedMatches = None,
-    precision_recall: PrecisionRecall = None,
-    accuracy_cost: AccuracyCost = None,
     stage: InputStage = None,
 ) -> None:
     """Say why two records did or did not match. Give the options that the run had.
 
     Example: sqlgen match explain customers.csv 17 342 --key id
     """
-    arguments = dict(locals())
     from sqlgen.matching.explanation import explain_pair
 
     if len(words := [source, *words] if source else words) != 3:
         raise SpecError(
             "explain takes the data and two keys", hint="sqlgen match explain INPUT ID ID --key COLUMN"
         )
-    with _session(arguments, model) as session:
+    with _session(options, model, reading, stage) as session:
         emit_text(str(explain_pair(session.matcher(session.open(words[0])), words[1], words[2])), None)
 
 
@@ -326,9 +306,7 @@ def explain(
 def sql(
     model: Annotated[str, typer.Option("--model", metavar="MODEL", help="From `match train`.")],
     table: Annotated[str, typer.Option(metavar="DB.TABLE", help="The table to read.")],
-    dialect: Annotated[
-        str, typer.Option(metavar="athena|duckdb", help="The engine to write for.")
-    ] = "athena",
+    dialect: Annotated[Literal["athena", "duckdb"], typer.Option(help="The engine to write for.")] = "athena",
     out: TextOutput = None,
 ) -> None:
     """Print one SELECT that finds and scores pairs. It gives key_l, key_r and match_probability.

@@ -1,6 +1,7 @@
 """A model away from Splink: as SQL, in a remote engine, and from a user's own settings."""
 
 import json
+import re
 from dataclasses import replace
 
 import pyarrow.parquet
@@ -9,7 +10,7 @@ from matching_support import data, f1, ids, split
 from splink import DuckDBAPI, Linker
 from sqlgen.matching.options import MatchOptions
 from sqlgen.matching.project import MatchConfig, build_matched
-from sqlgen.matching.remote import Remote, training_sample
+from sqlgen.matching.remote import Remote
 from sqlgen.matching.session import Session
 
 from sqlgen import SpecError, matching
@@ -74,13 +75,19 @@ def test_a_remote_table_is_matched_as_a_local_one(trino_url, trino, store, train
     assert sorted(trino.query(f"SHOW TABLES FROM {store.database}").rows) == [("matched",), ("records",)]
 
 
-def test_a_training_sample_keeps_duplicates_together(trained):
-    with Session(MatchOptions(key="id"), None) as session:
-        sample = training_sample(session.matcher(session.open(trained.records)), session.local, limit=200)
-        keys = {key for (key,) in session.space.rows(f"SELECT id FROM {sample.relation}")}
-    entities = [trained.truth[key] for key in keys]
-    assert 50 < len(keys) <= 400
-    assert sum(entities.count(entity) > 1 for entity in entities) > 0.35 * len(keys)
+def test_a_large_remote_table_trains_on_a_sample(trino_url, trino, store, trained, monkeypatch, caplog):
+    monkeypatch.setattr("sqlgen.matching.remote.SAMPLE_ROWS", 300)
+    caplog.set_level("INFO", "sqlgen")
+    source = store(trino, trained.records)
+    with (
+        Trino(trino_url, catalog="awsdatacatalog", scratch_database=store.database) as engine,
+        Session(MatchOptions(key="id", ignore=["postcode"]), None, stage=engine) as session,
+    ):
+        model = session.train(str(source))
+    assert 100 < int(re.search("Training on ([0-9]+)", caplog.text)[1]) < 400
+    assert "postcode" not in model.types
+    assert f1(matching.run(trained.records, model=model), trained.truth) > 0.95
+    assert trino.query(f"SHOW TABLES FROM {store.database}").rows == [("records",)]
 
 
 def comparison(column, **probabilities):

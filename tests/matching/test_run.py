@@ -74,6 +74,15 @@ def test_enforced_labels_and_matches_overrule_the_model(trained, tmp_path):
     assert groups(result)[:2] == [{"a1", "c1"}, {"a2", "b1"}]
 
 
+def test_of_very_many_columns_the_leading_ones_are_compared(caplog):
+    records = people(("a", *ADA), ("b", *ADA), ("c", *BOB)).drop_columns(["city", "postcode"])
+    for number in range(495):
+        records = records.append_column(f"answer {number}", [["yes", "yes", "no"]])
+    model = matching.train(records, key="id")
+    assert [column.name for column in model.layout.columns] == records.column_names[1:21]
+    assert "Of 500 columns" in caplog.text
+
+
 def test_bad_keys_are_named():
     with pytest.raises(DataError) as error:
         matching.run(pa.table({"id": ["a", "a", None, " ", "b"], "name": list("vwxyz")}), key="id")
@@ -87,7 +96,7 @@ def test_bad_keys_are_named():
         ([], "needs a key"),
         (["--key", "id", "--ignore", "surname,nothing"], "no column 'nothing'"),
         (["--key", "id", "--precision-recall", "1.5"], "from 0 to 1"),
-        (["--key", "id", "--keep", "some"], "cannot keep 'some'"),
+        (["--key", "id", "--keep", "some"], "'some'"),
         (["--key", "id", "--enforce-labels"], "no labels to enforce"),
     ],
 )

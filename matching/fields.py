@@ -1,0 +1,87 @@
+"""Each column as training without labels sees it: its level in every pair, and how much it tells."""
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from .columns import Column
+from .comparisons import Settings, Standing, ranked_levels, standings
+from .records import Layout
+from .regression import Array
+from .sample import Sample
+
+_WIDE = 12  # columns
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """One column. Its arrays over levels go by Splink's numbers, so the last is "equal"."""
+
+    column: Column
+    level: Array  # of each pair; -1 is missing
+    surprise: Array  # of each pair: how unlikely its level and value are by chance, in nats
+    m: Array
+    u: Array
+    standing: Array
+    bits: float  # that a value tells about a record
+    is_identifier: bool  # a code that is all but unique
+
+    @property
+    def far(self) -> Array:
+        return np.isin(self.standing, ("far", "swapped"))
+
+    @property
+    def filled(self) -> float:
+        return float(np.mean(self.level >= 0))
+
+    @property
+    def information(self) -> float:
+        return self.bits * self.filled
+
+    def pairs_that_are(self, standing: Standing) -> Array:
+        return np.asarray((self.level >= 0) & (self.standing[self.level] == standing))
+
+    def share_apart(self, pairs: Array) -> float:
+        """How many of the chosen pairs disagree, of those that have both values."""
+        level = self.level[pairs & (self.level >= 0)]
+        return float(np.mean(self.far[level])) if len(level) else nan
+
+
+def observed_fields(layout: Layout, settings: Settings, sample: Sample, records: int) -> list[Field]:
+    fields = []
+    for n, (slot, column) in enumerate(layout.slots.items()):
+        if not column.derived:
+            ranked, level = ranked_levels(settings["comparisons"][n]), sample.levels[n]
+            m, u = (np.array([entry[f"{name}_probability"] for entry in ranked]) for name in "mu")
+            surprise = np.where(level >= 0, sample.rarity[n] * np.log(2) - np.log(u[level]), 0)
+            bits = 0 if column.kind in ("long", "number") else -np.log2(max(u[-1], 1 / records))
+            is_identifier = column.kind == "code" and bits >= 0.8 * np.log2(records)
+            standing = np.array(standings(layout, slot))
+            fields.append(Field(column, level, surprise, m, u, standing, bits, is_identifier))
+    return fields
+
+
+def about_the_entity(fields: list[Field], sample: Sample, strong: Array, records: int) -> list[Field]:
+    """Leave out what describes the row, such as the day it was entered or a stock level.
+
+    Pairs that are the same in every name belong to no related class. If even they agree in a column hardly
+    more than by chance, to differ in it means nothing.
+    """
+    names = [field for field in fields if field.column.open_ended and field.filled > 0.5]
+    if len(fields) > _WIDE:  # some of so many names are remarks themselves, and would leave no such pairs
+        names = names[:4]
+    twins = strong & sample.drawn
+    for field in names:
+        twins &= field.pairs_that_are("same")
+    if not names or twins.sum() < max(3, 0.01 * records * sample.share):
+        return fields
+
+    def is_by_chance(field: Field) -> bool:
+        level = field.level[twins & (field.level >= 0)]
+        expected = len(level) * field.u[~field.far].sum()
+        return len(level) >= 3 and np.sum(~field.far[level]) <= expected + 2 * expected**0.5 + 0.03 * len(
+            level
+        )
+
+    return [field for field in fields if field.column.kind == "category" or not is_by_chance(field)]
