@@ -1,6 +1,7 @@
-"""Noticing that a step reads a column as numbers or dates, and not one of its cells is such."""
+"""Noticing that a step reads a column as numbers or dates, and loses its cells by that."""
 
 import logging
+from contextlib import suppress
 
 from ..engines.base import Engine
 from ..errors import DataError
@@ -9,6 +10,9 @@ from ..sql.plan import Query
 from ..sql.relation import Relation
 
 log = logging.getLogger("sqlgen")
+
+_SEARCHED_ROWS = 100_000
+_WRITTEN_NUMBER = r"\A *(?:[-+(]?[0-9]+(?:[.,][0-9]+)*,[0-9]+(?:\.[0-9]+)?\)?|\([0-9.]+\)) *\z"
 
 
 class Reading(Apply):
@@ -34,22 +38,23 @@ def warn_of_lost_columns(engine: Engine, rows: Relation, new_parts: list[Query |
     if not readings or engine.dialect != "duckdb":  # a remote scan is paid for
         return
     for name, cell in rows.columns.items():
-        if cell in readings and _is_lost(engine, rows, readings[cell]):
-            log.warning(
-                "warning: %s: no cell of %r (%s) is a %s, so all count as null. Clean it in a step before.",
-                where,
-                name,
-                cell.type,
-                "date" if readings[cell].type.is_temporal else "number",
-            )
+        with suppress(DataError):  # the input itself fails, which the run reports better
+            if cell in readings and (loss := _loss(engine, rows, name, readings[cell])):
+                log.warning("warning: %s: %s. Clean it in a step before.", where, loss)
 
 
-def _is_lost(engine: Engine, rows: Relation, read: Reading) -> bool:
-    def has_value(value: Expr) -> bool:
-        found = Relation(rows.source, {"one": literal(1)}, (*rows.filters, sql("x IS NOT NULL", x=value)))
-        return bool(engine.query(found.limit(1).sql_for(engine)).rows)
+def _loss(engine: Engine, rows: Relation, name: str, read: Reading) -> str | None:
+    def has_row(among: Relation, test: Expr) -> bool:
+        return bool(engine.query(among.select({"one": literal(1)}).where(test).limit(1).sql_for(engine)).rows)
 
-    try:
-        return not has_value(read) and has_value(sql("nullif(to_text(x), '')", x=read.cell))
-    except DataError:  # the input itself fails, which the run reports better
-        return False
+    both = Relation(rows.source, {"value": read, "text": sql("to_text(x)", x=read.cell)}, rows.filters)
+    if not has_row(both, sql("x IS NOT NULL", x=read)) and has_row(both, sql("x <> ''", x=both["text"])):
+        kind = "date" if read.type.is_temporal else "number"
+        return f"no cell of {name!r} ({read.cell.type}) is a {kind}, so all count as null"
+    first = both.limit(_SEARCHED_ROWS)
+    is_written = sql(
+        "x IS NULL AND regexp_like(text, shape)", x=first["value"], text=first["text"], shape=_WRITTEN_NUMBER
+    )
+    if read.type.is_number and has_row(first, is_written):
+        return f"{name!r} is text, so its numbers with commas or parentheses count as null, as in Spark"
+    return None

@@ -10,7 +10,6 @@ from ..sql.windows import group_median
 from .parameters import Parameter, one_of
 from .values import (
     as_key,
-    convert,
     doubles,
     finite,
     in_common_type,
@@ -32,16 +31,9 @@ def column_statistic(rows: Relation, name: str, value: Expr, ties: str = "MIN") 
     if name in ("MODE", "MOST_FREQUENT"):
         return _column_mode(rows, finite(single(value)), ties)
     if name == "MEDIAN":
-        return _in_type_of(value, rows.quantile(finite(doubles(value)), 0.5))
+        return rows.quantile(finite(doubles(value)), 0.5)
     number = finite({"AVERAGE": doubles, "SUM": _addends, "MAX": numbers}[name](value))
     return rows.total(sql({"AVERAGE": "avg(x)", "SUM": "sum(x)", "MAX": "max(x)"}[name], x=number))
-
-
-def _in_type_of(cell: Expr, median: Expr) -> Expr:
-    """Whatever lies between the two middle numbers is a median, so rounding one spares the column its type."""
-    if not cell.type.is_number:
-        return median
-    return convert(sql("round(x)", x=median) if cell.type.is_integer else median, cell.type)
 
 
 def settle_tie(modes: Expr, ties: str) -> Expr:

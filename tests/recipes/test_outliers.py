@@ -66,7 +66,7 @@ CASES = [
     replaced("REPLACE_WITH_NULL", None, None, minValue=10, maxValue=100, trimValue="FALSE"),
     replaced("REPLACE_WITH_MODE", 3, 3, modeType="MAX"),
     replaced("REPLACE_WITH_AVERAGE", 2.5, 2.5, float),
-    replaced("REPLACE_WITH_MEDIAN", 3, 3),
+    replaced("REPLACE_WITH_MEDIAN", 2.5, 2.5, float),
     replaced("REPLACE_WITH_SUM", 15, 15),
     replaced("REPLACE_WITH_MAX", 4, 4),
     rescaled("Z_SCORE", 17 / DEVIATION, -14 / DEVIATION),

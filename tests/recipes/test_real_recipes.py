@@ -103,7 +103,7 @@ MADE = {
         },
     ),
     "goodreads-cleaning-a.json": (REVIEWS, {"review_id": ["r1"], "date_added": ["2014-07-27"]}),
-    "goodreads-cleaning-b.json": (REVIEWS, {"review_year": ["2014", "2015"], "n_votes": ["1", "2"]}),
+    "goodreads-cleaning-b.json": (REVIEWS, {"review_year": ["2014", "2015"], "n_votes": ["1.0", "2.0"]}),
     "goodreads-features-a.json": (
         REVIEWS,
         {
@@ -113,7 +113,7 @@ MADE = {
     ),
     "goodreads-fill-missing.json": (
         REVIEWS,
-        {"rt_norm": ["Unknown", "fine", "short"], "publication_year": ["2001", "2002", "2003"]},
+        {"rt_norm": ["Unknown", "fine", "short"], "publication_year": ["2001.0", "2002.0", "2003.0"]},
     ),
     "goodreads-word-count.json": (REVIEWS, {"review_char_count": ["38", "", "9"]}),
     "green-taxi-join.yaml": (

@@ -124,14 +124,10 @@ _CUSTOM = Remedy(
     lambda step, cell: custom_value(step, cell, step["value"], step["columnDataType"]),
     {"value": TEXT},
 )
+_WIDENS = "A column of numbers becomes double, and text stays text."
 _REMEDIES = {
-    "AVERAGE": _statistic(
-        "AVERAGE", "the mean of the others. A column of numbers becomes double, and text stays text."
-    ),
-    "MEDIAN": _statistic(
-        "MEDIAN",
-        "the exact median of the others. The column keeps its type, so in one of whole numbers 2.5 gives 3.",
-    ),
+    "AVERAGE": _statistic("AVERAGE", f"the mean of the others. {_WIDENS}"),
+    "MEDIAN": _statistic("MEDIAN", f"the exact median of the others. {_WIDENS}"),
     "SUM": _statistic("SUM", "the total of the others."),
     "MOST_FREQUENT": _statistic("MOST_FREQUENT", "the commonest other value; of several, the smallest."),
     "MODE": _statistic(
