@@ -65,16 +65,22 @@ def is_drawn(number: str, share: float) -> str:
 
 
 def words(column: str) -> str:
-    """Text in lower case without accents, as words between single spaces. Plain text takes short cuts."""
+    """Text in lower case without accents, as words between single spaces.
+
+    Plain words, and then dates and email addresses, take short cuts to the same result.
+    """
     lower = f"lower(substr({column}, 1, {LONGEST_VALUE}))"
     plain = f"replace(translate({lower}, '{''.join(_ACCENTS)}', '{''.join(_ACCENTS.values())}'), 'ß', 'ss')"
     return rf"""CASE
         WHEN regexp_like({column}, '^[A-Za-z0-9]+(?: [A-Za-z0-9]+)*\z') THEN {lower}
+        WHEN regexp_like({column}, '^[A-Za-z0-9]+(?:[ .@-][A-Za-z0-9]+)*\z') AND length({column}) <= {LONGEST_VALUE}
+          THEN replace(replace(replace(lower({column}), '.', ' '), '@', ' '), '-', ' ')
         WHEN regexp_like({column}, '^[ -~]*\z') THEN trim(regexp_replace({lower}, '[^a-z0-9]+', ' '), ' ')
         ELSE trim(regexp_replace({plain}, '[^\p{{L}}\p{{M}}\p{{N}}]+', ' '), ' ') END"""
 
 
 def unless_blank(column: str) -> str:
+    """As plain SQL that suits both dialects."""
     return f"CASE WHEN {column} NOT IN {_NO_VALUE} THEN {column} END"
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from .clustering import CERTAIN, FORCED, cluster
 from .workspace import Workspace
 
+_NEGLIGIBLE = 50  # millionths
+
 
 @dataclass(frozen=True)
 class Groups:
@@ -18,6 +20,7 @@ def form_groups(
     scores: str,
     *,
     earlier: str | None,
+    is_batch: bool,
     forced: str | None,
     tags: str | None,
     precision_recall: float,
@@ -30,22 +33,28 @@ def form_groups(
     if earlier is None:
         blank = "record_key, id AS previous, CAST(id AS double) AS confidence"
         earlier = space.view("earlier", f"SELECT {blank} FROM {records} WHERE false")
-    nodes = space.table(
-        "nodes",
-        f"""
-        SELECT id, record_key, original, fresh, previous, confidence,
-          CASE WHEN fresh THEN id ELSE min(id) OVER (PARTITION BY previous, fresh) END AS node,
-          count(*) OVER (PARTITION BY coalesce(previous, -id), fresh) AS earlier_size
-        FROM {records} LEFT JOIN {earlier} USING (record_key)""",
-    )
     scored = f"SELECT l, r, CAST(floor(probability * {CERTAIN}) AS bigint) AS p FROM {scores}"
     if forced:
         scored += f" UNION ALL SELECT l, r, {FORCED} FROM {forced}"
+    scored = f"(SELECT * FROM ({scored}) WHERE p > {_NEGLIGIBLE})"
+    known = f"""(
+        SELECT id, record_key, original, fresh, previous, confidence
+        FROM {records} LEFT JOIN {earlier} USING (record_key))"""
+    untouched = ""
+    if is_batch:
+        known, untouched = _split_untouched(space, known, scored)
+    nodes = space.table(
+        "nodes",
+        f"""
+        SELECT *, CASE WHEN fresh THEN id ELSE min(id) OVER (PARTITION BY previous, fresh) END AS node,
+          count(*) OVER (PARTITION BY coalesce(previous, -id), fresh) AS earlier_size
+        FROM {known}""",
+    )
     links = space.table(
         "links",
         f"""
         SELECT s.l AS id_l, s.r AS id_r, a.node AS l, b.node AS r, p
-        FROM ({scored}) s JOIN {nodes} a ON a.id = s.l JOIN {nodes} b ON b.id = s.r WHERE p > 50""",
+        FROM {scored} s JOIN {nodes} a ON a.id = s.l JOIN {nodes} b ON b.id = s.r""",
     )
     sizes = space.view(
         "sizes",
@@ -74,7 +83,25 @@ def form_groups(
         f"SELECT previous AS retired_id, oldest AS surviving_id FROM {claims} WHERE previous <> oldest",
     )
     space.drop(nodes, links, members, grouped, claims)
-    return Groups(assigned, merges)
+    return Groups(f"(SELECT * FROM {assigned} UNION ALL {untouched})" if untouched else assigned, merges)
+
+
+def _split_untouched(space: Workspace, known: str, scored: str) -> tuple[str, str]:
+    """The records whose groups a batch can change, and a SELECT of the others as they were assigned."""
+    known = space.table("known", f"SELECT * FROM {known}")
+    touched = space.table(
+        "touched",
+        f"""
+        SELECT DISTINCT previous FROM {known}
+        WHERE previous IS NOT NULL AND (fresh OR id IN (
+          SELECT l FROM {scored} UNION SELECT r FROM {scored} UNION SELECT original FROM {known} WHERE fresh
+        ))""",
+    )
+    is_open = f"fresh OR previous IN (SELECT previous FROM {touched})"
+    return (
+        f"(SELECT * FROM {known} WHERE {is_open})",
+        f"SELECT id, record_key, previous, coalesce(confidence, 1) FROM {known} WHERE NOT ({is_open})",
+    )
 
 
 def _claims(space: Workspace, grouped: str) -> str:

@@ -146,6 +146,7 @@ class Job(Stages):
             self.records,
             scores,
             earlier=earlier,
+            is_batch=self.table.fresh is not None,
             forced=forced,
             tags=f"({' UNION ALL '.join(tags)})" if tags else None,
             precision_recall=precision_recall,

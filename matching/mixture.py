@@ -158,8 +158,10 @@ class _Em:
         place, excess = self.fields.index(own), self._excess(k)
         if self._apart(k)[place] < 0.5:  # it has drifted to pairs that agree where it should differ
             return False
-        # Tables lead with what identifies a thing. What follows all that is a remark, such as an owner.
-        if self.agreed_before(k, own) > 0.5 and any(field.is_identifier for field in self.fields[:place]):
+        # Tables lead with what identifies a thing. If most pairs that agree in all of that differ in what
+        # follows, it is a remark, such as an owner.
+        is_identified = any(field.is_identifier for field in self.fields[:place])
+        if is_identified and self.agreed_before(k, own) > 0.5 and self.sizes[k] > self.sizes[0]:
             return False
         as_errors = self.sizes[0] * np.prod(1 - (1 - _ERROR_RATE) * excess * (self.information > 2))
         differs_much = excess @ self.information >= _RELATED_DIFFER * self.information.sum()

@@ -1,6 +1,6 @@
 """From the user's rows to the records that are compared: normalised, and cut into weighted tokens."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlgen.sql.functions.tokens import WEIGHT_SPAN
@@ -77,19 +77,13 @@ class Layout:
 
 def clean_values(steps: Steps, rows: str, affixes: Mapping[str, str | None]) -> str:
     """Adds `<slot>_words` to rows that hold each of these slots as text."""
-
-    def with_added(ending: str, rows: str, expressions: Iterable[str]) -> str:
-        added = "".join(
-            f",\n  {x.spell(expression, steps.dialect)} AS {slot}_{ending}"
-            for slot, expression in zip(affixes, expressions, strict=True)
-        )
-        return steps.view(ending, f"SELECT *{added}\nFROM {rows}")
-
-    bare = (
-        f"regexp_replace({slot}_spaced, '{AFFIXES[affix]}', '')" if affix else f"{slot}_spaced"
-        for slot, affix in affixes.items()
-    )
-    return with_added("words", with_added("spaced", rows, map(x.words, affixes)), map(x.unless_blank, bare))
+    spaced = words = ""
+    for slot, affix in affixes.items():
+        spaced += f",\n  {x.spell(x.words(slot), steps.dialect)} AS {slot}_spaced"
+        bare = f"regexp_replace({slot}_spaced, '{AFFIXES[affix]}', '')" if affix else f"{slot}_spaced"
+        words += f",\n  {x.unless_blank(x.spell(bare, steps.dialect))} AS {slot}_words"
+    rows = steps.view("spaced", f"SELECT *{spaced}\nFROM {rows}")
+    return steps.view("words", f"SELECT *{words}\nFROM {rows}")
 
 
 def prepare(steps: Steps, layout: Layout, rows: str) -> str:

@@ -29,7 +29,7 @@ class Input:
     schema: Schema
     name: str = ""  # as the user knows it
     position: str | None = None  # the column that orders the rows; a remote table has none
-    fresh: str = "true"  # which rows are to be compared with the others
+    fresh: str | None = None  # with a batch, the column that marks the rows to compare with the others
 
     def spare_name(self, wanted: str) -> str:
         return claim_name(wanted, {name.lower() for name in (*self.schema, self.position or "")})
@@ -89,7 +89,7 @@ def numbered(steps: Steps, table: Table, columns: Sequence[str], source: str | N
         SELECT row_number() OVER (ORDER BY fresh, {key_order(dialect)}) AS id, *, {apart} AS apart
         FROM (
           SELECT {table.key_text(dialect)} AS record_key, {source_text} AS source,
-            {table.fresh} AS fresh{values}
+            {table.fresh or "true"} AS fresh{values}
           FROM {table.relation}
         )""",
     )

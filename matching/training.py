@@ -58,7 +58,7 @@ def fit_unlabelled(
     settings = linker.estimate_u(space, vectors, initial_settings(layout, records >= FOR_FREQUENCIES))
     sample = observe(space, layout, vectors, settings, sampled, share)
     mixture = find_matches(layout, settings, sample, records, copies)
-    for name in mixture.in_the_way:
+    for name in [] if labelled else mixture.in_the_way[:1]:
         log.warning(
             "Many records agree up to the column %r, and were kept apart as they differ from there on."
             " If such columns describe the row and not the entity, leave them out with --ignore.",
