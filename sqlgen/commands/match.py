@@ -1,17 +1,17 @@
 """`sqlgen match`."""
 
-import inspect
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import wraps
+from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from ..errors import SpecError
+from .option_groups import Command, option_group
 from .options import Output, PartitionBy, Reading, TextOutput, Verbose, with_reading_options
 from .output import emit, emit_text, print_table
 from .stage_output import InputStage, emit_from_stage
@@ -31,7 +31,6 @@ Keep = Annotated[
     Literal["all", "duplicates", "one"],
     typer.Option(help="Every record, only the groups with duplicates, or the lowest key of each group."),
 ]
-Command = Callable[..., None]
 
 
 def _option(type_: Any, metavar: str | None, text: str, *flags: str) -> Any:
@@ -60,32 +59,19 @@ _COLUMN_CHOICE = ("source_column", "columns", "ignore")
 _ENFORCING = ("enforce_labels", "enforced_matches")
 
 
+def _match_options(**given: Any) -> "MatchOptions":
+    from sqlgen.matching.options import MatchOptions
+
+    return MatchOptions(**{name: value for name, value in given.items() if value is not None})
+
+
 def _with_match_options(without: Sequence[str] = ()) -> Callable[[Command], Command]:
-    """Give a command the matching options. It receives them as its parameter `options`."""
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    options = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
         for name, annotation in _OPTIONS.items()
         if name not in without
     ]
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def wrapper(**arguments: Any) -> None:
-            from sqlgen.matching.options import MatchOptions
-
-            given = {option.name: arguments.pop(option.name) for option in added}
-            command(options=MatchOptions(**{k: v for k, v in given.items() if v is not None}), **arguments)
-
-        # They stand in the help where `options` stands among the command's own parameters.
-        parameters = [
-            parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-            for own in inspect.signature(command).parameters.values()
-            for parameter in (added if own.name == "options" else [own])
-        ]
-        wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        return wrapper
-
-    return decorate
+    return option_group("options", _match_options, options)
 
 
 @contextmanager

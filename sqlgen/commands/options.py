@@ -1,15 +1,13 @@
 """Options that several commands share."""
 
-import inspect
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..io.options import GUESS, ReadOptions
+from .option_groups import option_group
 
 if TYPE_CHECKING:
     from ..engines.duckdb import DuckDB
@@ -103,23 +101,4 @@ def _reading(
     return Reading(options, memory_limit)
 
 
-_READING_PARAMETERS = inspect.signature(_reading).parameters
-
-
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command every reading option. It receives them as its parameter `reading: Reading`."""
-
-    @wraps(command)
-    def wrapper(**arguments: Any) -> None:
-        reading = _reading(**{name: arguments.pop(name) for name in _READING_PARAMETERS})
-        command(reading=reading, **arguments)
-
-    own = inspect.signature(command, eval_str=True).parameters
-    parameters = [
-        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for parameter in (*own.values(), *_READING_PARAMETERS.values())
-        if parameter.name != "reading"
-    ]
-    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return wrapper
+with_reading_options = option_group("reading", _reading, last=True)

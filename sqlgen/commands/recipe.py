@@ -4,7 +4,7 @@ import json
 import logging
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -12,11 +12,13 @@ import typer
 from ..errors import SpecError
 from ..recipes import api
 from ..wording import counted, printable
+from .option_groups import option_group
 from .options import Output, PartitionBy, Reading, TextOutput, with_reading_options
 from .output import emit, emit_text, print_table
 from .stage_output import InputStage, emit_from_stage
 
 if TYPE_CHECKING:
+    from ..recipes.model import Recipe
     from ..recipes.preview import StepEffect
 
 log = logging.getLogger("sqlgen")
@@ -47,26 +49,49 @@ OrderBy = Annotated[
 DialectOption = Annotated[Literal["athena", "duckdb"], typer.Option("--dialect", help="The engine.")]
 
 
+@dataclass(frozen=True)
+class JobOptions:
+    """Of the commands that apply a recipe to data."""
+
+    others: With = None
+    seed: Seed = None
+    stage: InputStage = None
+    name: Name = None
+    version: Version = None
+
+    def load(self, recipe: str) -> "Recipe":
+        return api.load(recipe, name=self.name, version=self.version)
+
+    def settings(self, reading: Reading) -> api.Settings:
+        return api.Settings(
+            inputs=_pairs("--with", self.others),
+            options=reading.options,
+            seed=self.seed,
+            memory_limit=reading.memory_limit,
+            stage=self.stage,
+        )
+
+
+with_job_options = option_group("given", JobOptions, last=True)
+
+
 @app.command()
 @with_reading_options
+@with_job_options
 def run(
     recipe: RecipeFile,
     source: Input,
     reading: Reading,
+    given: JobOptions,
     out: Output = None,
-    others: With = None,
-    seed: Seed = None,
-    stage: InputStage = None,
     order_by: OrderBy = None,
     partition_by: PartitionBy = None,
-    name: Name = None,
-    version: Version = None,
 ) -> None:
     """Run a recipe.
 
     Example: sqlgen recipe run clean.json games.csv -o clean.parquet
     """
-    loaded, settings = api.load(recipe, name=name, version=version), _settings(reading, others, seed, stage)
+    loaded, settings = given.load(recipe), given.settings(reading)
     destination, keys = None if out == "-" else out, partition_by or ()
     with api.open_job(loaded, source, out=destination, partition_by=keys, **settings) as job:
         order, profile = order_by or (), reading.options.aws_profile
@@ -79,14 +104,15 @@ def run(
 
 @app.command()
 @with_reading_options
+@with_job_options
 def sql(
     recipe: RecipeFile,
     source: Input,
     reading: Reading,
+    given: JobOptions,
     dialect: DialectOption = "athena",
     table: Annotated[str | None, typer.Option(metavar="DB.TABLE", help="The table to select from.")] = None,
     order_by: OrderBy = None,
-    others: With = None,
     other_tables: Annotated[
         list[str] | None,
         typer.Option(
@@ -97,18 +123,14 @@ def sql(
         bool, typer.Option("--typed", help="The tables have numbers and dates where the files have text.")
     ] = False,
     out: TextOutput = None,
-    seed: Seed = None,
-    stage: InputStage = None,
-    name: Name = None,
-    version: Version = None,
 ) -> None:
     """Print a recipe as one SELECT over a table. INPUT supplies the table's columns.
 
     Example: sqlgen recipe sql clean.json games.csv --dialect athena --table raw.games
     """
-    settings = _settings(reading, others, seed, stage)
+    settings = given.settings(reading)
     select = api.sql(
-        api.load(recipe, name=name, version=version),
+        given.load(recipe),
         source,
         dialect,
         table=table,
@@ -117,34 +139,29 @@ def sql(
         order_by=order_by or (),
         **settings,
     )
-    inputs = [recipe, source, *_pairs("--with", others).values()]
+    inputs = [recipe, source, *_pairs("--with", given.others).values()]
     emit_text(select, out, inputs=inputs, aws_profile=reading.options.aws_profile)
 
 
 @app.command()
 @with_reading_options
+@with_job_options
 def check(
     recipe: RecipeFile,
     reading: Reading,
+    given: JobOptions,
     source: Annotated[
         str | None, typer.Argument(metavar="[INPUT]", help="Data to check the columns against.")
     ] = None,
     dialect: DialectOption = "duckdb",
     order_by: OrderBy = None,
-    others: With = None,
-    seed: Seed = None,
-    stage: InputStage = None,
-    name: Name = None,
-    version: Version = None,
 ) -> None:
     """List every problem of a recipe. With --dialect athena, also the steps that cannot be deployed.
 
     Example: sqlgen recipe check clean.json games.csv --dialect athena
     """
-    loaded = api.load(recipe, name=name, version=version)
-    if problems := api.check(
-        loaded, source, dialect, order_by=order_by or (), **_settings(reading, others, seed, stage)
-    ):
+    loaded = given.load(recipe)
+    if problems := api.check(loaded, source, dialect, order_by=order_by or (), **given.settings(reading)):
         raise SpecError(problems)
     rest = "" if source else " Give an INPUT to check its columns and types too."
     emit_text(f"{loaded.origin}: no problems in {counted(len(loaded.steps), 'step')}.{rest}", None)
@@ -171,21 +188,18 @@ def actions(dialect: DialectOption = "duckdb") -> None:
 
 @app.command()
 @with_reading_options
+@with_job_options
 def preview(
     recipe: RecipeFile,
     source: Input,
     reading: Reading,
+    given: JobOptions,
     step: Annotated[
         int | None, typer.Option(metavar="N", help="Stop after this step; 0 shows the sample.")
     ] = None,
     rows: Annotated[int, typer.Option(metavar="N", help="The size of the sample.")] = 500,
     sample: Annotated[Literal["first", "last", "random"], typer.Option(help="Which rows.")] = "first",
     out: Output = None,
-    others: With = None,
-    seed: Seed = None,
-    stage: InputStage = None,
-    name: Name = None,
-    version: Version = None,
 ) -> None:
     """Try a recipe on a sample, and see what each step does. A pipe gets JSON; -o gets the rows.
 
@@ -193,10 +207,8 @@ def preview(
     """
     from ..recipes.preview import preview_steps
 
-    loaded = api.load(recipe, name=name, version=version).up_to(step)
-    with api.open_job(
-        loaded, source, out=None if out == "-" else out, **_settings(reading, others, seed, stage)
-    ) as job:
+    loaded = given.load(recipe).up_to(step)
+    with api.open_job(loaded, source, out=None if out == "-" else out, **given.settings(reading)) as job:
         effects, select = preview_steps(job, rows, sample)
         if sys.stdout.isatty():
             emit_text("".join(f"{_describe(effect)}\n" for effect in effects) + "\n", None)
@@ -260,15 +272,6 @@ def diff(
         emit_text("\n".join(lines), None)
     else:
         log.info("The steps are the same.")
-
-
-def _settings(
-    reading: Reading, others: Sequence[str] | None, seed: int | None, stage: str | None
-) -> api.Settings:
-    inputs = _pairs("--with", others)
-    return api.Settings(
-        inputs=inputs, options=reading.options, seed=seed, memory_limit=reading.memory_limit, stage=stage
-    )
 
 
 def _pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:

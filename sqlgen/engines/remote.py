@@ -118,15 +118,6 @@ class RemoteEngine(Engine):
         return TableName(self.scratch_database, f"sqlgen_{purpose}_{uuid4().hex[:12]}")
 
     @contextmanager
-    def scratch_table(self, purpose: str, select: str) -> Iterator[TableName]:
-        name = self.scratch_name(purpose)
-        try:
-            self.create_table(name, select)
-            yield name
-        finally:
-            self.drop_table(name)
-
-    @contextmanager
     def interrupted(self) -> Iterator[None]:
         """Within this block, other threads cancel their statements and raise KeyboardInterrupt.
 

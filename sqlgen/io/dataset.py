@@ -30,11 +30,6 @@ class Dataset:
     def select_sql(self) -> str:
         return f"SELECT * FROM {self.from_sql}"
 
-    @property
-    def ambiguous_dates(self) -> tuple[str, ...]:
-        """The text columns that hold dates whose day and month could be either way round."""
-        return tuple(name for name, found in self.text_types.items() if found.unsettled == "date_order")
-
     @cached_property
     def relation(self) -> "Relation":
         from ..sql.relation import Relation

@@ -57,11 +57,6 @@ class ReadOptions:
             object.__setattr__(self, "date_order", self.date_order.lower())
 
     @classmethod
-    def from_node(cls, node: "Node", problems: Problems) -> "ReadOptions":
-        """From a YAML mapping that holds reading options and nothing else."""
-        return cls.from_settings(node.settings("the reading options", READ_OPTION_KEYS, problems), problems)
-
-    @classmethod
     def from_settings(cls, settings: "Mapping[str, Node]", problems: Problems) -> "ReadOptions":
         """From the entries of a larger mapping; those outside READ_OPTION_KEYS are the caller's."""
         values: dict[str, Any] = {}

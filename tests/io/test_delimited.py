@@ -203,9 +203,11 @@ def test_what_python_writes_comes_back(local, tmp_path_factory, rows, delimiter,
 def test_options_from_yaml(save):
     problems = Problems()
     good = load_yaml(save("delimiter: tab\nheader: no\nskip_rows: 2\n", "a.yaml"), problems)
-    assert ReadOptions.from_node(good, problems) == ReadOptions(delimiter="\t", header=False, skip_rows=2)
-    bad = load_yaml(save("encoding: klingon\nskip_rows: x\ndelimter: a\n", "b.yaml"), problems)
-    ReadOptions.from_node(bad, problems)
+    assert ReadOptions.from_settings(good.mapping("options"), problems) == ReadOptions(
+        delimiter="\t", header=False, skip_rows=2
+    )
+    bad = load_yaml(save("encoding: klingon\nskip_rows: x\n", "b.yaml"), problems)
+    ReadOptions.from_settings(bad.mapping("options"), problems)
     with pytest.raises(SpecError) as raised:
         problems.raise_if_any()
-    assert sorted(problem.where[-1] for problem in raised.value.problems) == ["1", "2", "3"]
+    assert sorted(problem.where[-1] for problem in raised.value.problems) == ["1", "2"]

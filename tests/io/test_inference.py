@@ -175,7 +175,7 @@ def test_one_late_value_decides(local, tmp_path, usual, late, type_, value):
 
 
 def test_ambiguous_dates_stay_text_until_the_order_is_given(local, tmp_path):
-    assert read_column(local, tmp_path, ["01/02/2024"])[0].ambiguous_dates == ("x",)
+    assert read_column(local, tmp_path, ["01/02/2024"])[0].text_types["x"].unsettled == "date_order"
     assert read_column(local, tmp_path, ["01/02/2024"], date_order="dmy")[1] == [date(2024, 2, 1)]
     assert read_column(local, tmp_path, ["01/02/2024"], date_order="mdy")[1] == [date(2024, 1, 2)]
 

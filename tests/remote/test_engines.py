@@ -6,6 +6,7 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -33,6 +34,17 @@ VALUES = {
     "TIMESTAMP '2024-03-05 01:02:03.120'": datetime(2024, 3, 5, 1, 2, 3, 120000),
     "from_hex('00ff')": b"\0\xff",
 }
+
+
+@contextmanager
+def scratch_table(engine, select):
+    """As `verify` and matching use one."""
+    name = engine.scratch_name("x")
+    try:
+        engine.create_table(name, select)
+        yield name
+    finally:
+        engine.drop_table(name)
 
 
 def test_scalars_are_duckdbs(remote, duck):
@@ -107,11 +119,11 @@ def test_tables_are_described_counted_and_dropped(remote, db, bucket, kind):
 )
 def test_scratch_tables_leave_nothing_in_any_workgroup(front, bucket, db, trino, settings):
     athena = Athena(scratch_database=db, **settings)
-    with pytest.raises(ZeroDivisionError), athena.scratch_table("x", "SELECT 1 AS n") as name:
+    with pytest.raises(ZeroDivisionError), scratch_table(athena, "SELECT 1 AS n") as name:
         assert athena.query(f"SELECT n FROM {name.sql}").rows == [(1,)]
         assert len(list(bucket.objects.all())) == 1
         raise ZeroDivisionError
-    with pytest.raises(DataError, match="Division by zero"), athena.scratch_table("x", "SELECT 1 / 0 AS n"):
+    with pytest.raises(DataError, match="Division by zero"), scratch_table(athena, "SELECT 1 / 0 AS n"):
         pass
     assert not list(bucket.objects.all())
     assert trino.query(f"SHOW TABLES FROM {db}").rows == []
@@ -125,7 +137,7 @@ def test_a_failed_unload_leaves_no_file(front, bucket):
 
 def test_an_interrupted_thread_still_drops_its_scratch_table(remote, trino):
     def work():
-        with remote.scratch_table("x", "SELECT 1 AS n"):
+        with scratch_table(remote, "SELECT 1 AS n"):
             stored.set()
             while True:
                 remote.query("SELECT 1")
