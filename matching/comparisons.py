@@ -90,12 +90,18 @@ def _has_own_word(slot: str, side: str, other: str) -> str:
 
     Duplicates add, drop and reorder words. Variants, such as a black and a white kettle, swap them.
     """
-    shortened = f"""substr(a, 1, 1) = substr(b, 1, 1) AND strpos(' ' || {slot}_words_{side} || ' ', ' ' || b || ' ') = 0
+
+    def holds(end: str, word: str) -> str:
+        return f"strpos(' ' || {slot}_words_{end} || ' ', ' ' || {word} || ' ') > 0"
+
+    is_there = f"if(length(a) < 3, {holds(other, 'a')}, strpos(whole_{other}, a) > 0)"
+    shortened = f"""substr(a, 1, 1) = substr(b, 1, 1) AND NOT {holds(side, "b")}
         AND (substr(a, length(a)) = substr(b, length(b)) OR starts_with(a, b) OR starts_with(b, a))"""
     mistyped = "length(a) > 3 AND length(b) > 3 AND levenshtein_distance(a, b) <= 1"
-    return f"""any_match(split({slot}_words_{side}, ' '), a -> a NOT IN {_FILLERS}
-        AND (length(a) < 3 OR strpos(whole_{other}, a) = 0) AND none_match(split({slot}_words_{other}, ' '), b ->
-          a = b OR NOT regexp_like(a || b, '[0-9]') AND ({shortened} OR {mistyped})))"""
+    is_like = f"a = b OR NOT regexp_like(a || b, '[0-9]') AND ({shortened} OR {mistyped})"
+    # With `if`, DuckDB goes through the other's words only for the few that are not there as they are.
+    return f"""any_match(split({slot}_words_{side}, ' '), a -> if({is_there} OR a IN {_FILLERS}, false,
+        none_match(split({slot}_words_{other}, ' '), b -> {is_like})))"""
 
 
 def standings(layout: Layout, slot: str) -> list[str]:

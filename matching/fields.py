@@ -77,11 +77,16 @@ def about_the_entity(fields: list[Field], sample: Sample, strong: Array, records
     if not names or twins.sum() < max(3, 0.01 * records * sample.share):
         return fields
 
-    def is_by_chance(field: Field) -> bool:
-        level = field.level[twins & (field.level >= 0)]
-        expected = len(level) * field.u[~field.far].sum()
-        return len(level) >= 3 and np.sum(~field.far[level]) <= expected + 2 * expected**0.5 + 0.03 * len(
-            level
-        )
+    return [field for field in fields if field in names or not _agrees_by_chance(field, twins)]
 
-    return [field for field in fields if field.column.kind == "category" or not is_by_chance(field)]
+
+def _agrees_by_chance(field: Field, pairs: Array) -> bool:
+    level = field.level[pairs & (field.level >= 0)]
+    if field.column.kind == "category" or len(level) < 3:
+        return False
+    # Any two years are an edit or two apart, so being the same is tested too.
+    for agreeing in (~field.far, field.standing == "same"):
+        expected = len(level) * field.u[agreeing].sum()
+        if agreeing[level].sum() > expected + 2 * expected**0.5 + 0.03 * len(level):
+            return False
+    return True

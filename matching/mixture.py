@@ -74,8 +74,8 @@ def find_matches(layout: Layout, settings: Settings, sample: Sample, records: in
     matched = (chance > 0.5) & sample.drawn
     in_the_way = [
         own.column.name
-        for k, (own, levels) in enumerate(related, 1)
-        if levels[0] and fitted.sizes[k] > 5 * fitted.sizes[0] and fitted.agreed_before(k, own) > 1 / 3
+        for k, (own, _) in enumerate(related, 1)
+        if fitted.sizes[k] > 5 * fitted.sizes[0] and fitted.agreed_before(k, own) > 1 / 3
     ]
     return Mixture(chance, matched, fitted.sizes[0] / sample.share, fields, in_the_way)
 
@@ -113,9 +113,8 @@ class _Em:
             self.sizes[0] += self.copies
             for k, start in enumerate(starts):
                 for n, level in enumerate(seen):
-                    counts = np.bincount(level, posterior[k], len(start[n]) + 1)[1:] + start[n] * (
-                        2 if k else 10
-                    )
+                    prior_pairs = 2 if k else 10  # what the starting values are worth
+                    counts = np.bincount(level, posterior[k], len(start[n]) + 1)[1:] + prior_pairs * start[n]
                     counts[-1] += 0 if k else self.copies
                     anchor = 0 if k else _ANCHOR
                     self.shapes[k][n] = (1 - anchor) * counts / counts.sum() + anchor * start[n]

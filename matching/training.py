@@ -58,11 +58,11 @@ def fit_unlabelled(
     settings = linker.estimate_u(space, vectors, initial_settings(layout, records >= FOR_FREQUENCIES))
     sample = observe(space, layout, vectors, settings, sampled, share)
     mixture = find_matches(layout, settings, sample, records, copies)
-    for name in [] if labelled else mixture.in_the_way[:1]:
+    if mixture.in_the_way and not labelled:
         log.warning(
             "Many records agree up to the column %r, and were kept apart as they differ from there on."
             " If such columns describe the row and not the entity, leave them out with --ignore.",
-            name,
+            mixture.in_the_way[0],
         )
     trusted = is_sound(layout, mixture, sample, records, copies)
     coverage = _Coverage(space, vectors, sample) if layout.source_column else None
@@ -98,9 +98,8 @@ def fit_unlabelled(
 
 def _is_one_repeating_text(layout: Layout, records: int, copies: int) -> bool:
     """One column gives EM nothing to cross-check. Many exact copies suggest that near ones match too."""
-    return [(column.kind, column.affix) for column in layout.columns] == [("text", None)] and copies >= max(
-        5, 0.03 * records
-    )
+    is_one_text = [(column.kind, column.affix) for column in layout.columns] == [("text", None)]
+    return is_one_text and copies >= max(5, 0.03 * records)
 
 
 def _near_certain(layout: Layout) -> dict[str, float]:
