@@ -104,8 +104,8 @@ def run(
 
 def show_report(report: "ViewReport", title: str = "", *, checked: bool = False) -> None:
     """`checked` says that the rows counted may be a sample."""
-    rows = counted(report.rows, "row") + " checked" * checked
-    lines = [f"{title or report.name}: {rows}, {counted(len(report.schema), 'column')}"]
+    count = counted(report.rows, "row") + " checked" * checked
+    lines = [f"{title or report.name}: {count}, {counted(len(report.schema), 'column')}"]
     for found in report.misfits:
         if found.problem is None:
             default = "NULL" if found.column.default is None else f"the default, {found.column.default}"

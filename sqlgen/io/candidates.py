@@ -26,7 +26,7 @@ _LIMITS = {INTEGER: 2**31, BIGINT: 2**63}
 # On a header's words in lower case. `sales to date` and `date key` are numbers.
 _DATE_HEADER = re.compile(
     r"(?!.*\b(to date|id|key|sk|count)\b)"
-    r"((date|datum|fecha)\b.*|.*(\b(date|datetime|timestamp|dob|born|birthday)|datum|ed (at|on)))"
+    r"((date|datum|fecha)\b.*|born|.*(\b(date|datetime|dob|birthday)|datum|\b(created|updated|modified) (at|on)))"
 )
 _FIRST_SURE_SERIAL = "26000"  # March 1971. Below it, a number may as well count the days since 1960 or 1970.
 

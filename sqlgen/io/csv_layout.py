@@ -23,9 +23,8 @@ _KINDS = re.compile(
     r"|(?P<email>[^@\s]+@[^@\s]+\.\w+)"
     r"|(?P<missing>(?i:n/?a|nan|null|none|-|\?|))"
 )
-_UNIT = re.compile(
-    r"[\[(].{1,12}[\])]|[$€£¥%]|°[CF]?|EUR|USD|GBP|CHF|pcs|min|h|[kMmcµ]?(g|m[²³23]?|s|[lLVAW]|Wh|Pa|Hz)(/\w+)?"
-)
+_SYMBOL = r"[$€£¥%]|°[CF]?|EUR|USD|GBP|CHF|pcs|min|h|[kMmcµ]?(g|m[²³23]?|s|[lLVAW]|Wh|Pa|Hz)(/\w+)?"
+_UNIT = re.compile(rf"{_SYMBOL}|\(({_SYMBOL})\)|\[\D{{1,12}}\]")
 
 
 @dataclass(frozen=True)
@@ -119,8 +118,9 @@ def _starts_with_units(body: list[Row]) -> bool:
     said = [cell for cell in cells if _kind(cell) != "missing"]
     if not (said and all(map(_UNIT.fullmatch, said))):
         return False
-    above_numbers, _ = _votes(body[0], body[1:])
-    return above_numbers == len(said)
+    places = [index for index, cell in enumerate(cells) if cell in said]
+    below = {_kind(row.cells[index]) for row in body[1:20] for index in places if index < len(row.cells)}
+    return _votes(body[0], body[1:])[0] == len(said) and not below & {"date", "email"}
 
 
 def _count_titles(rows: list[Row], header: bool | None) -> int:
@@ -134,14 +134,15 @@ def _count_titles(rows: list[Row], header: bool | None) -> int:
             widest = row.extent
         elif row.extent == widest and all(map(_is_remark, rows[:index])) and not _is_remark(row):
             for_header, for_data = _votes(row, rows[index + 1 :])
-            if for_header > for_data:
+            if for_header > for_data and all(_kind(cell) in ("text", "missing") for cell in row.cells):
                 start = index
     return start
 
 
 def _is_remark(row: Row) -> bool:
     """`# exported today, by us` or `Account:,123`, which may have as many cells as the table."""
-    return row.cells[0].startswith("# ") or row.cells[0].endswith(":")
+    first, *others = row.cells
+    return first.startswith("# ") or (first.endswith(":") and not any(cell.endswith(":") for cell in others))
 
 
 def _are_titles(above: list[Row], row: Row, below: list[Row], header: bool | None) -> bool:

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 _STYLES = "xl/styles.xml"
+_CODE_MASK = re.compile("000[-0]*|00[- 0]{7,}")  # `00` pads hours, and `00 000` groups an amount
 _CELL = re.compile(rb'<(?:\w+:)?c\b(?=[^>]* r="([A-Z]+)([0-9]+)")[^>]* s="([0-9]+)"')
 
 
@@ -36,7 +37,7 @@ def _masks_by_style(archive: ZipFile) -> dict[int, str]:
         for entry in styles.iterfind("{*}numFmts/{*}numFmt")
     }
     used = (formats.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {index: mask for index, mask in enumerate(used) if re.fullmatch("00[- 0]*", mask)}
+    return {index: mask for index, mask in enumerate(used) if _CODE_MASK.fullmatch(mask)}
 
 
 def _part_of(archive: ZipFile, sheet: str) -> str:

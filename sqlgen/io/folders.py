@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..engines.duckdb import DuckDB
+from ..names import folded_name
 from .formats import FORMATS, split_ending
 from .options import ReadOptions
 from .reader import read
@@ -15,9 +16,14 @@ from .sources import is_hidden
 
 log = logging.getLogger("sqlgen")
 
+_MONTHS = re.compile(
+    r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    r"|nov(ember)?|dec(ember)?)(?![a-z])"
+)
+
 
 def tables_in(engine: DuckDB, source: str, options: ReadOptions) -> list[str]:
-    """A source for each. A folder is one table if its files have like names, or the same columns."""
+    """A source for each. Entries whose names differ only in numbers, months or ids are one table."""
     folder = Path(source).expanduser()
     by_kind: dict[str, list[Path]] = defaultdict(list)
     for entry in sorted(folder.iterdir()) if folder.is_dir() else ():
@@ -25,14 +31,17 @@ def tables_in(engine: DuckDB, source: str, options: ReadOptions) -> list[str]:
             by_kind[_kind(entry.name)].append(entry)
     if len(by_kind) <= 1:
         return [source]
-    with _without_messages():  # they come when the tables are read
-        layouts = (_layout(engine, entries[0], options) for entries in by_kind.values())
-        first = next(layouts)
-        is_one_table = all(layout == first for layout in layouts)
-    if is_one_table:
-        log.info("%s: one table, as its files have the same columns. For one each, name the files.", source)
-        return [source]
-    return [table for entries in by_kind.values() for table in _as_pattern(entries)]
+    tables = []
+    for entries in by_kind.values():
+        if len(entries) == 1 and _has_several_formats(entries[0]):
+            tables += tables_in(engine, str(entries[0]), options)
+        else:
+            tables += _as_pattern(entries) if _share_a_column(engine, entries, options) else map(str, entries)
+    return tables
+
+
+def _has_several_formats(folder: Path) -> bool:
+    return len({FORMATS[split_ending(path.name)[0]] for path in folder.rglob("*") if _is_data(path)}) > 1
 
 
 def _is_data(path: Path) -> bool:
@@ -40,13 +49,21 @@ def _is_data(path: Path) -> bool:
 
 
 def _kind(name: str) -> str:
-    """What is left of a name without its numbers, ids, ending and partition value."""
-    return re.sub(r"[0-9a-f-]{8,}|[^a-z\x80-\U0010ffff]+", "", re.split("[.=]", name.lower())[0])
+    """What is left of a name without its numbers, months, ids, ending and partition value."""
+    return re.sub(
+        r"[0-9a-f-]{8,}|[^a-z\x80-\U0010ffff]+", "", _MONTHS.sub("", re.split("[.=]", name.lower())[0])
+    )
 
 
-def _layout(engine: DuckDB, entry: Path, options: ReadOptions) -> tuple[str, set[str]]:
-    data = read(engine, entry, options, infer_types=False)
-    return data.choices["format"], {name.lower() for name in data.schema}
+def _share_a_column(engine: DuckDB, entries: list[Path], options: ReadOptions) -> bool:
+    """table1.csv and table2.csv may have nothing in common."""
+    if len(entries) == 1:
+        return True
+    with _without_messages():  # they come when the tables are read
+        first, last = (
+            read(engine, entry, options, infer_types=False).schema for entry in (entries[0], entries[-1])
+        )
+    return not set(map(folded_name, first)).isdisjoint(map(folded_name, last))
 
 
 def _as_pattern(entries: list[Path]) -> list[str]:

@@ -7,7 +7,7 @@ import mmap
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -25,7 +25,7 @@ _TOTAL = (
     r"|(gesamt|end)?summe|gesamt(ergebnis)?|insgesamt|razem|итого|合計|合计"
 )
 _LABEL = re.compile(rf"(?i)({_TOTAL})( \(.*\))? ?:?")
-_LOOSE_LABEL = re.compile(rf"(?i)\b({_TOTAL})\b")  # "Total for March", but also "Total Wine"
+_LOOSE_LABEL = re.compile(rf"(?i)({_TOTAL})\b")  # "Total for March", but also "Total Wine"
 _AMOUNT = re.compile(r"[-+\u2212(]?[$€£¥]? ?-?[0-9][0-9.,'\s]*[$€£¥%]?[-)]?")
 _MOST_NOTES = 5  # lines of one cell, below the totals
 
@@ -36,15 +36,19 @@ class _Total:
 
     text: str
     sums: dict[str, float] = field(default_factory=lambda: {".": 0.0, ",": 0.0})
+    last: str = ""
 
     def add(self, cell: str) -> None:
+        self.last = cell
         if _AMOUNT.fullmatch(cell):
             for mark in self.sums:
                 self.sums[mark] += _number(cell, mark)
 
     @property
     def is_right(self) -> bool:
-        """As far as it is printed."""
+        """As far as it is printed. That 3 follows 1 and 2 is no sum, but a count."""
+        if self.text.isdecimal() and self.last.isdecimal() and int(self.text) == int(self.last) + 1:
+            return False
         for mark, found in self.sums.items():
             places = len(re.sub(r"\D", "", self.text.partition(mark)[2]))
             wanted = _number(self.text, mark)
@@ -74,31 +78,25 @@ def totals_lines(file: SourceFile, layout: Layout) -> int:
     """
     count, line, cells = _last_row(file, layout.dialect.delimiter)
     totals = {index: _Total(cell) for index, cell in enumerate(cells) if _AMOUNT.fullmatch(cell)}
-    words = [index for index, cell in enumerate(cells) if cell and index not in totals]
-    place = words[0] if words else 0  # of the label, or of the gap where it would be
-    if not totals or (cells[place] and not _LOOSE_LABEL.search(cells[place])):
+    filled = [index for index, cell in enumerate(cells) if cell]
+    words = [index for index in filled if index not in totals]
+    place = filled[0] if words else 0  # of the label, or of the gap where it would be
+    if not totals or (cells[place] and not _LOOSE_LABEL.match(cells[place])):
+        return 0
+    above, number = _add_up(_table_rows(file, layout), totals, place, cells[place], count)
+    if not above:
         return 0
 
-    rows, above = _table_rows(file, layout), 0
-    for row in rows:
-        if row.cells[place : place + 1] == [cells[place]]:
-            break
-        for index, total in totals.items():
-            total.add("".join(row.cells[index : index + 1]))
-        above += 1
-    else:
-        return 0  # the line is the header, or the end of a quoted cell
-    if len(list(islice(rows, count))) != count - 1:
-        return 0  # the label comes earlier too, as in statistics, where "Total" is one of a column's values
-    right = sum(total.is_right for total in totals.values())
-
-    where, is_labelled = f"{file.name}:{row.line}", _LABEL.fullmatch(cells[place])
-    if is_labelled and right:
-        log.info("%s: left out the row of totals, %.60r (see --skip-footer)", where, line)
+    where, is_labelled = f"{file.name}:{number}", _LABEL.fullmatch(cells[place])
+    right, has_only_amounts = sum(total.is_right for total in totals.values()), len(words) <= 1
+    is_all_sums = has_only_amounts and right == len(totals)
+    if is_labelled and (is_all_sums or (right and above > 1)):
+        notes = f", and {counted(count - 1, 'line')} below it" * (count > 1)
+        log.info("%s: left out the row of totals, %.60r%s (see --skip-footer)", where, line, notes)
         return count
-    if is_labelled and above and len(words) == 1:
+    if is_labelled and has_only_amounts:
         doubt = "is labelled as totals, but is not the sum of the rows above"
-    elif above > 1 and (right if words else right == len(totals)):
+    elif is_all_sums and above > 1:
         doubt = "may be totals, as it is the sum of the rows above"
     else:
         return 0
@@ -109,12 +107,30 @@ def totals_lines(file: SourceFile, layout: Layout) -> int:
     )
 
 
+def _add_up(
+    rows: Iterator[Row], totals: Mapping[int, _Total], place: int, label: str, footer: int
+) -> tuple[int, int]:
+    """Add the rows above the labelled one to the totals. Gives their number, and its line.
+
+    None count if the label also comes earlier, as in statistics, where "Total" is one of a column's values.
+    """
+    for above, row in enumerate(rows):
+        if row.cells[place : place + 1] == [label]:
+            is_last = len(list(islice(rows, footer))) == footer - 1
+            return above if is_last else 0, row.line
+        for index, total in totals.items():
+            total.add("".join(row.cells[index : index + 1]))
+    return 0, 0  # the line is the header, or the end of a quoted cell
+
+
 def _last_row(file: SourceFile, delimiter: str) -> tuple[int, str, list[str]]:
     """The last line with several values: its place from the end, its text and its cells."""
     for count, (_, line) in enumerate(islice(_lines_from_end(file), _MOST_NOTES + 1), 1):
         cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
         if sum(map(bool, cells)) > 1 or any(map(_AMOUNT.fullmatch, cells)):
             return count, line, cells
+        if len(cells) > 1 and " " not in "".join(cells):  # a note is a phrase, so this is a row
+            break
     return 0, "", []
 
 

@@ -13,7 +13,7 @@ from ..io.atomic import staged_file
 from ..sql.python_functions import needs_python
 from ..sql.quoting import TableName, quote_name, quote_text
 from ..sql.types import Schema, Type, parse_type
-from .headers import refuse_changed_headers, store_marks
+from .headers import store_marks
 from .stage import Stage
 from .views import View
 
@@ -44,11 +44,7 @@ def open_built(stage: Stage, *, writable: bool = False) -> DuckDB:
             f"there is no database {stage.database} yet",
             hint=f"Build it with `sqlgen run --stage {stage.name}`.",
         )
-    with ExitStack() as on_failure:
-        engine = on_failure.enter_context(_open(stage.database, read_only=not writable))
-        refuse_changed_headers(engine)
-        on_failure.pop_all()
-    return engine
+    return _open(stage.database, read_only=not writable)
 
 
 def _open(path: Path, *, read_only: bool) -> DuckDB:

@@ -1,13 +1,14 @@
 """Guards against an export whose columns have changed, where reading on would give wrong rows."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from itertools import islice, permutations
 from pathlib import Path
 
-from ..engines.duckdb import DuckDB
+from ..engines.base import Engine
 from ..errors import DataError
 from ..io.dataset import Dataset
 from ..names import folded_name
@@ -43,16 +44,14 @@ def header_marks(data: Dataset) -> Marks:
     return {str(file.path): (line, _digest(str(file.path), line)) for file, _ in data.headers}
 
 
-def store_marks(engine: DuckDB, view: TableName, marks: Iterable[Marks]) -> None:
+def store_marks(engine: Engine, view: TableName, marks: Iterable[Marks]) -> None:
     if merged := {path: mark for each in marks for path, mark in each.items()}:
         engine.query(f"COMMENT ON VIEW {view.sql} IS {quote_text(_NOTE + json.dumps(merged))}")
 
 
-def refuse_changed_headers(engine: DuckDB) -> None:
-    notes = engine.query(
-        f"SELECT schema_name || '.' || view_name, comment FROM duckdb_views() WHERE comment ^@ '{_NOTE}'"
-    )
-    for view, note in notes.rows:
+def refuse_changed_headers(engine: Engine, query: str) -> None:
+    """Of the views that the query names, and those that they name in turn."""
+    for view, note in _notes_of_views_in(engine, query).items():
         for path, (line, digest) in json.loads(note.removeprefix(_NOTE)).items():
             with suppress(OSError):  # DuckDB says so, if that view is read
                 if _digest(path, line) != digest:
@@ -61,6 +60,22 @@ def refuse_changed_headers(engine: DuckDB) -> None:
                         where=path,
                         hint=f"Build it again with `sqlgen run --view {view}`.",
                     )
+
+
+def _notes_of_views_in(engine: Engine, query: str) -> dict[str, str]:
+    unread = engine.query(
+        "SELECT schema_name, view_name, sql, comment FROM duckdb_views() WHERE NOT internal"
+    ).rows
+    notes, texts = {}, [query]
+    while texts:
+        text = texts.pop().lower().replace('"', "")
+        for row in list(unread):
+            database, view, definition, note = row
+            if (name := f"{database}.{view}".lower()) in text and re.search(rf"\b{re.escape(name)}\b", text):
+                unread.remove(row)
+                texts.append(definition)
+                notes[f"{database}.{view}"] = note or ""
+    return {view: note for view, note in notes.items() if note.startswith(_NOTE)}
 
 
 def _digest(path: str, line: int) -> str:

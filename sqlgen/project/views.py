@@ -119,12 +119,11 @@ class Planner(ABC):
             if name not in inputs:
                 with located(definition.settings.where):
                     inputs[name] = self._open_view(source) or self.open(definition, name, source, infer=infer)
-            inferred = inputs[name].inferred
-            if definition.recipe:
-                from ..recipes.input_types import types_for
+            if not definition.recipe:
+                return apply_types(inputs[name].rows, inputs[name].inferred)
+            from ..recipes.input_types import typed_for
 
-                inferred = types_for(definition.recipe, inferred)
-            return apply_types(inputs[name].rows, inferred)
+            return typed_for(definition.recipe, inputs[name].rows, inputs[name].inferred)
 
         rows = rows_of(MAIN_INPUT, definition.settings.source, infer="spec" not in definition.files)
         cleaning = None

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from ..errors import DataError, Problems, SpecError, located
-from ..names import NoSuchColumn
+from ..names import NoSuchColumn, folded_name
 from ..sql.expression import sql
 from ..sql.plan import athena_lacks
 from ..sql.relation import Relation
 from .conditions import condition_test
 from .context import Context
+from .date_text import carried_over
 from .model import Recipe, RecipeStep
 from .readings import warn_of_lost_columns
 from .step import Step
@@ -33,7 +34,8 @@ def compile_recipe(
         try:
             with located(recipe.place_of(number)):
                 result = _apply(number, written, rows, context, history.hexdigest()[:12], skipped)
-                rows = after_step(number, rows, result)
+                result = carried_over(rows, result)
+                rows = carried_over(result, after_step(number, rows, result))
         except UnknowableError:
             skipped.steps.append(written)
         except (SpecError, DataError) as error:
@@ -60,14 +62,14 @@ class _Skipped:
     steps: list[RecipeStep] = field(default_factory=list)
 
     def may_have_made(self, column: str) -> bool:
-        return any(_may_make(step, column.strip().casefold()) for step in self.steps)
+        return any(_may_make(step, folded_name(column)) for step in self.steps)
 
 
 def _may_make(step: RecipeStep, column: str) -> bool:
     if step.operation in ("PIVOT", "TRANSPOSE"):  # whose columns are named after values
         return True
     for key, text in step.parameters.items():
-        text = text.strip().casefold()
+        text = folded_name(text)
         if not key.startswith("sourceColumn"):
             if column == text or json.dumps(column, ensure_ascii=False) in text:
                 return True

@@ -10,8 +10,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from ..errors import SpecError
+from ..io.casts import apply_types
 from ..io.text_types import TextType
+from ..names import folded_name
+from ..sql.relation import Relation
+from ..sql.types import VARCHAR
 from .conditions import reads_text
+from .date_text import DateText
 from .model import Recipe, RecipeStep
 from .operations import find_operation
 
@@ -29,6 +34,17 @@ def types_for(recipe: Recipe, inferred: Mapping[str, TextType]) -> dict[str, Tex
     }
 
 
+def typed_for(recipe: Recipe, rows: Relation, inferred: Mapping[str, TextType]) -> Relation:
+    """Rows of text with those types applied."""
+    wanted = types_for(recipe, inferred)
+    dates = {
+        rows.name_of(name): DateText(rows[name], found)
+        for name, found in inferred.items()
+        if found.type.is_temporal and wanted[name] != found and rows[name].type == VARCHAR
+    }
+    return apply_types(rows, wanted).with_columns(dates)
+
+
 def _stays_text(recipe: Recipe, column: str, found: TextType) -> bool:
     """Steps on dates read any spelling. Steps on numbers do not, so a column that they use stays numbers."""
     if found == TextType(found.type) or (found.formats and set(found.formats) <= _PRINTED_FORMATS):
@@ -41,11 +57,14 @@ def _stays_text(recipe: Recipe, column: str, found: TextType) -> bool:
 
 def _uses_as_text(recipe: Recipe, column: str) -> Iterator[bool]:
     """For each use of an input's column, whether it is as text. Copies count, and converted cells do not."""
-    names = {_folded(column)}
+    names = {folded_name(column)}
     for step in recipe.steps:
-        operation, target = find_operation(step.operation), _folded(step.parameters.get("targetColumn", ""))
+        operation, target = (
+            find_operation(step.operation),
+            folded_name(step.parameters.get("targetColumn", "")),
+        )
         for condition in step.conditions:
-            if _folded(condition.column) in names and condition.name != "IS_MISSING":
+            if folded_name(condition.column) in names and condition.name != "IS_MISSING":
                 yield reads_text(condition)
         if operation.name.startswith(_NOT_READING):
             continue
@@ -63,12 +82,8 @@ def _mentions(step: RecipeStep, column: str) -> bool:
     """As a parameter, in its JSON, or anywhere in an expression."""
     spellings = (re.escape(json.dumps(column, ensure_ascii=escapes)[1:-1]) for escapes in (False, True))
     quoted = re.compile(f'" *(?:{"|".join(spellings)}) *"')
-    texts = {key: _folded(text) for key, text in step.parameters.items() if key != "targetColumn"}
+    texts = {key: folded_name(text) for key, text in step.parameters.items() if key != "targetColumn"}
     return any(
         column in text if "expression" in key.lower() else column == text or quoted.search(text)
         for key, text in texts.items()
     )
-
-
-def _folded(text: str) -> str:
-    return text.strip().casefold()

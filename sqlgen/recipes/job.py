@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from ..engines.duckdb import DuckDB
 from ..errors import located
-from ..io.casts import apply_types
 from ..io.dataset import Dataset
 from ..io.options import ReadOptions
 from ..io.reader import Source, read
@@ -16,7 +15,7 @@ from ..sql.quoting import Dialect
 from ..sql.relation import Relation
 from .compiler import compile_recipe
 from .context import Context, missing_input
-from .input_types import types_for
+from .input_types import typed_for, types_for
 from .model import Recipe
 
 if TYPE_CHECKING:
@@ -65,11 +64,11 @@ class Job:
         else:
             self.datasets[name] = self.read(name, infer_types=True)
             rows, inferred = self.datasets[name].relation, self.datasets[name].text_types
-        if self.is_typed or (wanted := types_for(self.recipe, inferred)) == inferred:
+        if self.is_typed or types_for(self.recipe, inferred) == inferred:
             return rows
         if self.stage:
-            return apply_types(self.stage.open(source, infer_types=False), wanted)
-        return apply_types(self.read(name, infer_types=False).relation, wanted)
+            return typed_for(self.recipe, self.stage.open(source, infer_types=False), inferred)
+        return typed_for(self.recipe, self.read(name, infer_types=False).relation, inferred)
 
     def read(self, name: str | None, *, infer_types: bool) -> Dataset:
         options = self.options

@@ -9,6 +9,7 @@ from ..io.reader import read
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation, SortKey
 from .compiler import compile_recipe
+from .date_text import carried_over
 from .job import Job
 from .randomness import scattered
 from .values import as_text
@@ -53,7 +54,7 @@ def preview_steps(job: Job, size: int, sampling: Sampling) -> tuple[list[StepEff
         effects.append(effect)
         return stored
 
-    sample = _local(job, _sample(job.rows(), size, sampling, job.seed or 0))
+    sample = carried_over(job.rows(), _local(job, _sample(job.rows(), size, sampling, job.seed or 0)))
     given = job.context()
     context = replace(
         given,

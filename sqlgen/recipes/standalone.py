@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from ..errors import SpecError, located, suggest
-from ..io.casts import apply_types
 from ..names import plain_name
 from ..sql.athena_rules import check_statement
 from ..sql.python_functions import needs_python
 from ..sql.quoting import Dialect, TableName, quote_name
 from ..sql.relation import Relation
 from .compiler import compile_recipe
-from .input_types import types_for
+from .input_types import typed_for
 from .job import Job, as_on
 
 log = logging.getLogger("sqlgen")
@@ -68,7 +67,7 @@ def _table(job: Job, name: str | None, dialect: Dialect, tables: Tables) -> Rela
             )
         table_sql = TableName.parse(table).sql if "." in table else quote_name(table)
         rows = as_on(dialect, Relation.scan(table_sql, stored.schema, ["row_number() OVER ()"]))
-    return rows if tables.typed else apply_types(rows, types_for(job.recipe, data.text_types))
+    return rows if tables.typed else typed_for(job.recipe, rows, data.text_types)
 
 
 def _default_name(name: str, beside: str | None, *, is_file: bool) -> str:

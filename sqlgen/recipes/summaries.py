@@ -7,6 +7,7 @@ from ..sql.expression import Expr, sql
 from ..sql.relation import ALL_ROWS, Relation, SortKey
 from ..sql.types import DOUBLE, VARCHAR
 from ..sql.windows import group_median
+from .date_text import DateText, by_time
 from .parameters import Parameter, one_of
 from .values import (
     as_key,
@@ -64,6 +65,8 @@ def _column_mode(rows: Relation, value: Expr, ties: str) -> Expr:
 
 def extreme(way: str, value: Expr, apply: Apply) -> Expr:
     """`min` or `max`. Text that holds only numbers is compared as numbers."""
+    if isinstance(value, DateText):
+        return apply(sql(f"{way}_by(x, moment)", x=value, moment=by_time(value)))
     value = single(value)
     plain = apply(sql(f"{way}(x)", x=value))
     if value.type != VARCHAR:

@@ -5,6 +5,7 @@ from ..sql import types
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import SortKey
 from ..sql.types import BOOLEAN, DOUBLE, VARCHAR, Type, common_type
+from .date_text import by_time
 from .readings import reading
 
 TYPES = {
@@ -118,7 +119,7 @@ def as_key(value: Expr) -> Expr:
 
 def ascending(value: Expr) -> list[SortKey]:
     """NULL first and NaN last, as in Spark. Trino would move NaN along with NULL."""
-    keys = [as_key(value)]
+    keys = [as_key(by_time(value))]
     if value.type.is_float:
         keys = [sql("is_nan(x)", x=value), sql("IF(NOT is_nan(x), x)", x=value)]
     return [SortKey(key, nulls_first=True) for key in keys]

@@ -1,11 +1,12 @@
 """What Athena refuses although Trino takes it, checked before anything is sent."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TypeVar
 
 from ..errors import Problems, SpecError
-from ..names import claim_name, plainly_spaced
+from ..names import plainly_spaced
 from .expression import sql
 from .quoting import TableName
 from .relation import Relation
@@ -68,11 +69,15 @@ def name_problem(column: str) -> str | None:
 
 def storable_names(columns: Collection[str]) -> dict[str, str]:
     """What each column of a file is called in a table."""
-    taken = {name.lower() for name in columns}
-    return {
-        name: name if plainly_spaced(name) == name else claim_name(plainly_spaced(name), taken)
-        for name in columns
-    }
+    stored = {name: plainly_spaced(name) for name in columns}
+    counts = Counter(name.lower() for name in stored.values())
+    for name, plain in stored.items():
+        if plain != name and counts[plain.lower()] > 1:
+            raise SpecError(
+                f"in a table, the column {name!r} would have the name of {plain!r}",
+                hint="Rename one in the source.",
+            )
+    return stored
 
 
 def storable(rows: Relation) -> Relation:

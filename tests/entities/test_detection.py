@@ -68,6 +68,8 @@ NAMES_AND_SHAPES = {
     "sales_rep": (["Uwe Muster", "Xy Sample", "Zz Sample"], "PERSON_NAME"),
     "d": (["王家市", "山田町", "林口区"], None),
     "e": (["02134-1234", "02135-1234", "02136-1234"], None),
+    "phone_after_hours": (["4155550134", "2125550188", "3125550122"], "PHONE_NUMBER"),
+    "revenue_analyst": (["John Sample", "Mary Sample", "David Sample"], "PERSON_NAME"),
     "mobile_sessions": (COUNTS, None),
     "license_fee_cents": (COUNTS, None),
     "contact_key": (COUNTS, None),

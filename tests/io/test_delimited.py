@@ -94,6 +94,13 @@ def test_short_texts_keep_their_encoding(text, encoding):
         ("a,b\n", [("a", "b")]),
         ("size,n\nL,\nXL,5\n", [("size", "n"), ("L", None), ("XL", "5")]),
         ("Account:,12\nday,n\n2024-01-31,5\n", [("day", "n"), ("2024-01-31", "5")]),
+        (
+            "# of units,item\n2000,bolts\n15,nuts\n",
+            [("# of units", "item"), ("2000", "bolts"), ("15", "nuts")],
+        ),
+        ("Name:,Score:\nAl,absent\nBo,5\n", [("Name:", "Score:"), ("Al", "absent"), ("Bo", "5")]),
+        ("a,b\n(50.00),(none)\n1.50,2\n", [("a", "b"), ("(50.00)", "(none)"), ("1.50", "2")]),
+        ("a,b\n[hidden],\nx@example.com,\n", [("a", "b"), ("[hidden]", None), ("x@example.com", None)]),
         ("# id,n\nx,5\ny,6\n", [("# id", "n"), ("x", "5"), ("y", "6")]),
         ('a,b\n"",\n,x\n', [("a", "b"), (None, "x")]),
         ('"a\nb",c\r\n1,2\r\n', [("a\nb", "c"), ("1", "2")]),

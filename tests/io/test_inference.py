@@ -227,6 +227,7 @@ def test_a_damaged_record_is_refused(plain):
         ("date", ["45322"] * 300 + ["7"], {}, [45322] * 300 + [7]),
         ("date", ["19753", "19754"], {}, [19753, 19754]),  # as likely the days since 1970
         *((header, ["45322"], {}, [45322]) for header in ("salary", "sales_to_date", "date_key", "update")),
+        *((header, ["45322"], {}, [45322]) for header in ("valued_at", "foreign_born", "timestamp")),
     ],
 )
 def test_day_numbers_under_a_date_header_are_dates(table, save, header, cells, options, values):

@@ -40,11 +40,16 @@ def test_a_query_shows_new_rows_but_refuses_columns_that_moved(tmp_path):
         return sqlgen.query("FROM a.orders", folder=tmp_path).to_pydict()
 
     write_project(tmp_path, FOLDER | {"raw/orders/1.csv": "Export of March\n\nid,amt\n1,5.5\n"})
+    stages = FOLDER["sqlgen.yaml"] + "\nviews: {b.ids: a.orders}"
+    write_project(tmp_path, {"sqlgen.yaml": stages, "config/b/ids.yaml": "id: {type: int}"})
     sqlgen.run(folder=tmp_path)
     assert rows_after("Export of April\n\nid,amt\n1,5.5\n2,7\n") == {"id": [1, 2], "amt": [5.5, 7]}
     moved = "Export of May\n\namt,id\n9,3\n"
     with pytest.raises(sqlgen.DataError, match=r"header has changed since a\.orders"):
         rows_after(moved)
+    with pytest.raises(sqlgen.DataError, match=r"header has changed since a\.orders"):
+        sqlgen.query('FROM "b"."IDS"', folder=tmp_path)
+    assert sqlgen.query("SELECT 1 AS orders", folder=tmp_path).num_rows == 1
     sqlgen.run(folder=tmp_path)
     assert rows_after(moved) == {"id": [3], "amt": [9]}
 

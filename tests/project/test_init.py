@@ -98,6 +98,9 @@ def test_init_says_once_what_it_found_and_proposes_types_that_nearly_fit(cli, tm
         ({"march.csv": "a,b", "april.csv": "B,A"}, {"data": 2}),
         ({"sales_1.csv": "a,b", "sales_2.csv": "a,b", "shops.csv": "a,c"}, {"sales": 2, "shops": 1}),
         ({"sales/x.csv": "a,b", "sales/y.csv": "a,b", "shops/x.csv": "a,c"}, {"sales": 2, "shops": 1}),
+        ({"lands.csv": "a,b", "colours.csv": "a,b"}, {"lands": 1, "colours": 1}),
+        ({"jan/s.csv": "a,b", "feb/s.csv": "a,c"}, {"data": 2}),
+        ({"t1.csv": "a,b", "t2.csv": "c,d", "shops.csv": "a,c"}, {"t1": 1, "t2": 1, "shops": 1}),
         ({"land=de/x.csv": "a,b", "land=fr/x.csv": "a,c"}, {"data": 2}),
     ],
 )

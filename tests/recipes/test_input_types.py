@@ -16,6 +16,7 @@ PEOPLE = """id,Born,paid,seen
 3,,,
 """
 LAST_FOUR = step("MASK_RANGE", sourceColumns=["born"], maskSymbol="#", start=-4)
+LATEST = {"sourceColumnName": "Born", "targetColumnName": "latest", "functionName": "MAX"}
 DATES = [date(1968, 3, 26), date(1990, 12, 1), None]
 
 RECIPES = {
@@ -49,6 +50,26 @@ RECIPES = {
             step("CUSTOM_EXPRESSION", expression="`paid` * 2", targetColumn="twice"),
         ],
         {"twice": [2401.0, 30.0, None]},
+    ),
+    "ordered by time all the same": (
+        [
+            step("LEFT", sourceColumn="Born", position=2, targetColumn="start"),
+            step("PREV", sourceColumn="id", numRows=1, targetColumn="before", orderByColumns=["Born"]),
+            step(
+                "GROUP_BY",
+                sourceColumns=["Born", "before"],
+                groupByAggFunctions=[LATEST | {"sourceColumnName": "id"}],
+            ),
+            step("SORT", expressions=[{"sourceColumn": "Born", "ordering": "DESCENDING"}]),
+        ],
+        {"Born": ["12/1/1990", "3/26/1968", None], "before": [1, 3, None]},
+    ),
+    "the latest": (
+        [
+            step("REMOVE_VALUES", [("ENDS_WITH", "Born", "2022")]),
+            step("GROUP_BY", sourceColumns=[], groupByAggFunctions=[LATEST]),
+        ],
+        {"latest": ["12/1/1990"]},
     ),
     "converted first": (
         [step("CHANGE_DATA_TYPE", sourceColumn="Born", columnDataType="date"), LAST_FOUR],
@@ -88,6 +109,6 @@ def test_in_a_project(cli, tmp_path):
     assert pyarrow.parquet.read_table(written)["Born"].to_pylist() == ["3/26/####", "12/1/####", None]
 
 
-@pytest.mark.parametrize("name", ["mask after other uses", "cleaning a number by hand"])
+@pytest.mark.parametrize("name", ["mask after other uses", "cleaning a number by hand", "the latest"])
 def test_on_athena(trino, people, name):
     check_athena_sql(trino, [written.to_plain() for written in RECIPES[name][0]], people)

@@ -55,6 +55,26 @@ def test_for_athena_the_files_go_to_s3_and_the_statements_are_hives(tmp_path, bu
     assert declared["events"] == ({"id": "BIGINT", "user": user, "tags": "TEXT[]"}, [EVENT])
 
 
+def test_a_mask_sees_the_same_text_under_a_name_with_a_comma(tmp_path, db, trino, trino_url):
+    project = Project(tmp_path, db, trino, stage_settings("trino", trino_url, db))
+    project.write(f"raw/{db}/people.csv", '"Born, local"\n3/26/1968\n')
+    mask = {"sourceColumns": '["Born, local"]', "maskSymbol": "#", "start": "-4"}
+    steps = [{"Action": {"Operation": "MASK_RANGE", "Parameters": mask}}]
+    project.view("people", json.dumps(steps), ending="recipe.json")
+    sqlgen.run(folder=tmp_path)
+    for statement in sqlgen.upload(tmp_path / "lake", "prod", folder=tmp_path):
+        trino.execute(statement)
+    sqlgen.deploy("prod", folder=tmp_path)
+    assert project.rows("people") == [("3/26/####",)]
+
+
+def test_names_that_a_table_could_not_tell_apart_are_refused(tmp_path):
+    project = Project(tmp_path, "shop", None, {"engine": "athena"})
+    project.view("sales", {"net, EUR": {"type": "int", "rename": "a"}, "net EUR": {"type": "int"}})
+    with pytest.raises(sqlgen.SpecError, match="'net, EUR' would have the name of 'net EUR'"):
+        sqlgen.generate("prod", folder=tmp_path)
+
+
 def test_athena_cannot_read_a_local_folder(tmp_path):
     Project(tmp_path, "shop", None, {"engine": "athena"})
     with pytest.raises(sqlgen.SpecError, match="Name a folder on S3"):

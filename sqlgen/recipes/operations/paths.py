@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from ...errors import SpecError, suggest
-from ...names import find_column
+from ...names import find_column, folded_name
 from ...sql.expression import Expr, literal, sql
 from ...sql.relation import Relation
 from ...sql.types import VARCHAR
@@ -60,7 +60,7 @@ def _field(key: str | int, fields: Collection[str]) -> str:
 
 def extract(step: Step) -> Relation:
     first, *rest = path = step["path"]
-    names_column = str(first).strip().casefold() == step["sourceColumn"].strip().casefold()
+    names_column = folded_name(str(first)) == folded_name(step["sourceColumn"])
     return step.add(_member(step.column(), rest if names_column else path))
 
 
