@@ -13,14 +13,15 @@ class NoSuchColumn(SpecError):
         self.name = name
 
 
-def plainly_spaced(name: str) -> str:
+def table_spelling(name: str) -> str:
     """With no commas, line breaks or outer spaces, none of which a table's column may have on Athena."""
-    return re.sub(r"\s*[,\x00-\x1f][,\s\x00-\x1f]*", " ", name).strip()
+    # Trino cannot find a column with İ, whose lower case is two characters.
+    return re.sub(r"\s*[,\x00-\x1f][,\s\x00-\x1f]*", " ", name).strip().replace("İ", "I")
 
 
 @lru_cache(maxsize=16384)
 def folded_name(name: str) -> str:
-    return plainly_spaced(name).casefold()
+    return table_spelling(name).casefold()
 
 
 def find_column(name: str, columns: Collection[str]) -> str:

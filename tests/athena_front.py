@@ -363,7 +363,7 @@ def hive_type(type_):
         r"varbinary": "binary",
         r"decimal\((\d+), ?(\d+)\)": r"decimal[\1,\2]",
         r", ": ",",
-        r'"([^"]*)" |(\w+) ': r"\1\2:",
+        r'"([^"]*)" |([^(),"]+) ': r"\1\2:",
         r"\brow\(": "struct(",
     }.items():
         type_ = re.sub(pattern, hive, type_)

@@ -8,14 +8,10 @@ import re
 from collections.abc import Sequence
 
 from ..errors import DataError
-from ..sql.quoting import quote_name
 from ..sql.types import Type, parse_type, row_of
 
 NESTED = ("array", "map", "row")
 _BUILDS_NESTED = re.compile(r"(?i)\b(array_agg|\w*map_agg|histogram|approx_most_frequent)\s*\(")
-_BARE_FIELD_NAME = re.compile(  # `typeof` does not quote them
-    r'(?:(?<=row\()|(?<=, ))[^(),"]+?(?= (?:\w+|interval \w+ to \w+)[(,)])'
-)
 _TOKENS = re.compile(r"""(?s)'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|[()]|\w+""")
 
 
@@ -33,7 +29,7 @@ def types_query(select: str, count: int) -> str:
 
 
 def parse_typeof(text: str) -> Type:
-    type_ = parse_type(_BARE_FIELD_NAME.sub(lambda name: quote_name(name[0]), text))
+    type_ = parse_type(text)
     if type_.name.startswith(NESTED) and not type_.children:
         raise DataError(f"cannot read a value of type {text}", hint="Select its fields one by one.")
     return type_

@@ -20,7 +20,10 @@ def scan_parquet(engine: DuckDB, files: Sequence[SourceFile]) -> Scan:
             stream.seek(-4, 2)
             if stream.read() != b"PAR1":
                 raise DataError("the Parquet file is cut off: its footer is missing", hint=_DAMAGED)
-    scan = Scan("read_parquet", tuple(files), ", union_by_name = true" if len(files) > 1 else "")
+    # A file's minimum and maximum leave out NaN, so DuckDB must not conclude from them that there is none.
+    scan = Scan(
+        "read_parquet", tuple(files), ", can_have_nan = true" + ", union_by_name = true" * (len(files) > 1)
+    )
     try:
         columns = engine.column_types(scan.call)
     except DataError as error:

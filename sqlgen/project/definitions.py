@@ -42,7 +42,7 @@ class Definition:
 
     @property
     def where(self) -> str:
-        return str(next(iter(self.files.values())))
+        return str(self.files.get("spec") or self.files.get("recipe") or next(iter(self.files.values())))
 
     @property
     def sources(self) -> dict[str, str]:

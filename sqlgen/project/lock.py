@@ -8,6 +8,7 @@ from ..documents import parse_json, read_text
 from ..errors import SpecError
 from ..io.atomic import write_file
 from ..sql.quoting import TableName
+from ..sql.types import Type, parse_type
 from .stage import Stage
 
 FORMAT_VERSION = 1
@@ -40,6 +41,14 @@ class Lock:
             if str(view) in self.stages.get(stage, {}):
                 return self.stages[stage][str(view)]
         return {}
+
+    def source(self, view: TableName, name: str) -> dict[str, Any]:
+        return dict(self.entry(view).get("inputs", {}).get(input_key(name), {}))
+
+    def columns(self, view: TableName, name: str) -> dict[str, Type]:
+        return {
+            column: parse_type(type_) for column, type_ in self.source(view, name).get("columns", {}).items()
+        }
 
     def record(self, view: TableName, entry: Entry) -> None:
         own = self.stages.setdefault(self.stage.name, {})

@@ -16,7 +16,7 @@ from ..specs.fields import struct_of, with_fields
 from ..sql.athena_rules import check_statement, check_table_name, storable, storable_names
 from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
-from ..sql.types import VARCHAR, Schema, parse_type
+from ..sql.types import VARCHAR, Schema
 from .definitions import MAIN_INPUT, Definition, Definitions
 from .lock import Entry, Lock, input_key
 from .stage import Stage
@@ -185,8 +185,7 @@ class Recorded(Planner):
 
     def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
         table = remote_table(source)
-        recorded = self.lock.entry(definition.name).get("inputs", {}).get(input_key(name), {})
-        schema = {column: parse_type(type_) for column, type_ in recorded.get("columns", {}).items()}
+        schema = self.lock.columns(definition.name, name)
         if not infer:
             known = {folded_name(column): type_ for column, type_ in schema.items()}
             names = [
@@ -199,7 +198,7 @@ class Recorded(Planner):
                 hint="Run `sqlgen run` on local data, or `sqlgen record` on this stage, and commit sqlgen.lock.",
             )
         stored = storable_names(schema)
-        inferred = recorded.get("inferred", {}) if infer else {}
+        inferred = self.lock.source(definition.name, name).get("inferred", {}) if infer else {}
         return Input(
             Relation.table(table, {stored[column]: type_ for column, type_ in schema.items()}),
             {stored[column]: TextType.from_plain(plain) for column, plain in inferred.items()},

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from ..errors import SpecError, located, suggest
 from ..names import plain_name
-from ..sql.athena_rules import check_statement
+from ..sql.athena_rules import check_statement, storable_names
 from ..sql.python_functions import needs_python
 from ..sql.quoting import Dialect, TableName, quote_name
 from ..sql.relation import Relation
@@ -66,7 +66,9 @@ def _table(job: Job, name: str | None, dialect: Dialect, tables: Tables) -> Rela
                 "The SQL reads the table %s. %s names another.", table, "--with-table" if name else "--table"
             )
         table_sql = TableName.parse(table).sql if "." in table else quote_name(table)
-        rows = as_on(dialect, Relation.scan(table_sql, stored.schema, ["row_number() OVER ()"]))
+        names = storable_names(stored.schema) if dialect == "athena" else {}
+        schema = {names.get(column, column): type_ for column, type_ in stored.schema.items()}
+        rows = as_on(dialect, Relation.scan(table_sql, schema, ["row_number() OVER ()"]))
     return rows if tables.typed else typed_for(job.recipe, rows, data.text_types)
 
 

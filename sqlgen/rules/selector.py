@@ -24,7 +24,8 @@ class Selector:
 
             from ..sql.regex import translate_pattern
 
-            pattern = regex.compile(translate_pattern(self.text).python)
+            is_folded = all(name == name.lower() for name in names)  # as a catalog has them
+            pattern = regex.compile(translate_pattern(self.text).python, regex.IGNORECASE * is_folded)
             try:
                 return [name for name in names if pattern.fullmatch(name, timeout=_REGEX_SECONDS)]
             except TimeoutError:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TypeVar
 
 from ..errors import Problems, SpecError
-from ..names import plainly_spaced
+from ..names import table_spelling
 from .expression import sql
 from .quoting import TableName
 from .relation import Relation
@@ -62,14 +62,14 @@ def name_problem(column: str) -> str | None:
     """Why Athena cannot store a column of this name."""
     if not 0 < len(column.encode()) <= _MAX_NAME_BYTES:
         return f"a name has 1 to {_MAX_NAME_BYTES} bytes"
-    if "," in column or not column.isprintable():
-        return "a name holds no comma or control character"
+    if "," in column or "İ" in column or not column.isprintable():
+        return "a name holds no comma, İ, no-break space or control character"
     return "a name has no outer spaces" if column != column.strip() else None
 
 
 def storable_names(columns: Collection[str]) -> dict[str, str]:
     """What each column of a file is called in a table."""
-    stored = {name: plainly_spaced(name) for name in columns}
+    stored = {name: table_spelling(name) for name in columns}
     counts = Counter(name.lower() for name in stored.values())
     for name, plain in stored.items():
         if plain != name and counts[plain.lower()] > 1:
@@ -85,7 +85,10 @@ def storable(rows: Relation) -> Relation:
     problems = Problems()
     for name, value in rows.columns.items():
         if reason := name_problem(name):
-            problems.add(f"Athena cannot store the column {name!r}: {reason}", hint="Rename it.")
+            problems.add(
+                f"Athena cannot store the column {name!r}: {reason}",
+                hint="Rename it, with `rename` or a RENAME step.",
+            )
         if not _is_hive_type(value.type):
             problems.add(
                 f"Athena cannot store the column {name!r}, of type {value.type}", hint="Make it text."

@@ -53,7 +53,11 @@ def _agree(source: Type, target: Type) -> bool:
 
 
 def _refused(source: Type, target: Type) -> SpecError:
-    hint = "Use to_text(x), which prints alike on both." if target == VARCHAR else ""
+    hint = (
+        "Use to_text(x), which prints alike on both."
+        if target == VARCHAR and source.name != "varbinary"
+        else ""
+    )
     return SpecError(
         f"a cast from {source} to {target} does not give the same on Athena and in DuckDB", hint=hint
     )

@@ -27,6 +27,8 @@ _ALIASES = {
     "struct": "row",
     "null": "unknown",
 }
+# Trino prints a row's field names without quotes, whatever they hold.
+_BARE_FIELD = re.compile(r'(?:(?<=row\()|(?<=, ))[^(),"]+?(?= (?:\w+|interval \w+ to \w+)[(,)])')
 
 
 class Type(NamedTuple):
@@ -129,7 +131,8 @@ def parse_type(text: str, dialect: str = "trino") -> Type:
     if sizes := re.fullmatch(r"(?i)decimal\((\d+), ?(\d+)\)", text):
         return decimal(*map(int, sizes.groups()))
     try:
-        return from_sqlglot(exp.DataType.build(text, dialect=dialect))
+        quoted = _BARE_FIELD.sub(r'"\g<0>"', text) if dialect == "trino" and '"' not in text else text
+        return from_sqlglot(exp.DataType.build(quoted, dialect=dialect))
     except SqlglotError:
         return Type(text.lower())
 

@@ -1,14 +1,38 @@
 """`sqlgen.record`: note what a remote stage's sources hold."""
 
 import os
+from dataclasses import replace
 
+from ..engines.base import Engine
 from ..errors import DataError, Problem, SpecError
-from ..project.definitions import Definitions
+from ..names import folded_name, table_spelling
+from ..project.definitions import Definition, Definitions
 from ..project.live import Live
 from ..project.lock import Lock
 from ..project.stage import load_stage
-from ..project.views import plan_all
+from ..project.views import Input, plan_all, remote_table
 from .connection import connect
+
+
+class _Recording(Live):
+    """A catalog has names in lower case. Those already recorded keep their capitals, which reach JSON text."""
+
+    def __init__(self, definitions: Definitions, engine: Engine, aws_profile: str | None, lock: Lock) -> None:
+        super().__init__(definitions, engine, aws_profile)
+        self.lock = lock
+
+    def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
+        given = super().open(definition, name, source, infer=infer)
+        known = {
+            folded_name(old): (old, type_) for old, type_ in self.lock.columns(definition.name, name).items()
+        }
+        names, schema = {}, {}
+        for column, found in given.rows.schema.items():
+            old, type_ = known.get(folded_name(column), (column, found))
+            names[column] = table_spelling(old) if table_spelling(old).lower() == column.lower() else column
+            schema[names[column]] = type_ if str(type_).lower() == str(found).lower() else found
+        inferred = {names[column]: found for column, found in given.inferred.items()}
+        return replace(given, rows=self.table_rows(remote_table(source), schema), inferred=inferred)
 
 
 def record(
@@ -26,7 +50,11 @@ def record(
     definitions, lock = Definitions(loaded), Lock(loaded)
     failures: list[Problem] = []
     with connect(loaded, aws_profile) as engine:
-        views = list(plan_all(Live(definitions, engine, aws_profile), definitions.select(db, view), failures))
+        views = list(
+            plan_all(
+                _Recording(definitions, engine, aws_profile, lock), definitions.select(db, view), failures
+            )
+        )
     if failures:
         raise DataError(failures)
     for planned in views:

@@ -41,8 +41,19 @@ def test_patterns_apply_to_fields(events):
     actions = ["sku", "keep_only_numbers"]
     events.view("events", {"first": {"type": "string"}, "items": {"type": "int", "clean_actions": actions}})
     assert deployed_rows(events) == [('{"sku":"a-12","unitPrice":2.5}', 12)]
+    sqlgen.record("prod", folder=events.root)
+    assert [change.action for change in sqlgen.plan("prod", folder=events.root).changes] == ["keep"]
 
 
 def test_fields_with_capitals_are_unnested_and_kept(events):
     events.view("events", json.dumps(UNNEST), ending="recipe.json")
     assert deployed_rows(events) == [({"sku": "a-12", "unitPrice": 2.5}, "a-12", 2.5)]
+
+
+def test_a_field_may_have_a_space(project):
+    project.write(f"raw/{project.db}/events.csv", "Full Name,due date\nSample,x\n")
+    project.raw("events", **{"Full Name": ["Sample"], "due date": ["x"]})
+    nest = {"sourceColumns": '["Full Name", "due date"]', "targetColumn": "s", "removeSourceColumns": "true"}
+    steps = [{"Action": {"Operation": "NEST_TO_STRUCT", "Parameters": nest}}]
+    project.view("events", json.dumps(steps), ending="recipe.json")
+    assert deployed_rows(project) == [({"Full Name": "Sample", "due date": "x"},)]

@@ -1,12 +1,17 @@
 import io
 import json
+import math
+from datetime import date, datetime
 
+import pyarrow
 import pyarrow.parquet as pq
 import pytest
 import sqlglot
+from project_support import built
 from remote_support import Project, stage_settings
 
 import sqlgen
+from sqlgen.rules.selector import Selector
 
 EVENT = {"id": 7, "user": {"firstName": "Zoë", "home": {"zip": "02134"}}, "tags": ["a"]}
 
@@ -66,6 +71,35 @@ def test_a_mask_sees_the_same_text_under_a_name_with_a_comma(tmp_path, db, trino
         trino.execute(statement)
     sqlgen.deploy("prod", folder=tmp_path)
     assert project.rows("people") == [("3/26/####",)]
+
+
+def test_awkward_parquet_gives_the_same_rows_in_both_stages(tmp_path, db, trino, trino_url):
+    project = Project(tmp_path, db, trino, stage_settings("trino", trino_url, db))
+    source = {
+        "İl": ["a", "b"],
+        "small": pyarrow.array([1.5, None], pyarrow.float32()),
+        "odd": [math.nan, 0.5],
+        "tags": [['😀"é\n'], [""]],
+        "seen": [datetime(2023, 12, 31, 23, 59, 59, 999_999), datetime(2023, 12, 31)],
+    }
+    (tmp_path / "raw" / db).mkdir(parents=True)
+    pq.write_table(pyarrow.table(source), tmp_path / f"raw/{db}/v.parquet")
+    types = {"small": "double", "odd": "string", "tags": "string", "seen": "date"}
+    project.view("v", {"İl": {"type": "string", "rename": "il"}} | {k: {"type": v} for k, v in types.items()})
+    sqlgen.run(folder=tmp_path)
+    for statement in sqlgen.upload(tmp_path / "lake", "prod", folder=tmp_path):
+        trino.execute(statement)
+    sqlgen.deploy("prod", folder=tmp_path)
+    expected = [
+        ("a", 1.5, "NaN", '["😀\\"é\\n"]', date(2024, 1, 1)),
+        ("b", None, "0.5", '[""]', date(2023, 12, 31)),
+    ]
+    assert built(tmp_path, f"FROM {db}.v").rows == project.rows("v") == expected
+
+
+def test_a_pattern_picks_columns_whose_capitals_a_catalog_has_dropped():
+    assert Selector("Admit.*", is_regex=True).pick(["id", "admit date"]) == ["admit date"]
+    assert Selector("[A-Z].*", is_regex=True).pick(["id", "Admit Date"]) == ["Admit Date"]
 
 
 def test_names_that_a_table_could_not_tell_apart_are_refused(tmp_path):

@@ -53,7 +53,8 @@ def _read_as(step: Step, key: Expr, other: Type) -> Expr:
     "JOIN",
     "Joins a second data set, and keeps `leftColumns` and then `rightColumns`; a list that is left out means"
     " all. A name that is taken gets `_2`. A null key matches nothing, and a text key is read as the other"
-    " side's type. Rows follow the left side's order, then the right side's.",
+    ' side\'s type. `joinKeys` is like `[{"key": "left id", "value": "right id"}]`.'
+    " Rows follow the left side's order, then the right side's.",
     joinKeys=LIST,
     joinType=one_of(*_JOINS, *_EXCLUDING),
     leftColumns=ANY_COLUMNS.optional(),

@@ -37,7 +37,8 @@ def distinct_columns(*parts: Sequence[tuple[str, Expr]]) -> dict[str, Expr]:
     "GROUP_BY",
     "Aggregates the rows that share the key columns. With `useNewDataFrame` there is a row per group, in"
     " the order of their first rows; without, all rows stay and the aggregates are added at the end."
-    f" `functionName` is one of {FUNCTION.kind}. All but FIRST and LAST skip nulls. Deviation and variance"
+    " Each aggregate has a `sourceColumnName`, a `targetColumnName` and a `functionName`, which"
+    f" is one of {FUNCTION.kind}. All but FIRST and LAST skip nulls. Deviation and variance"
     " are a sample's, skewness and excess kurtosis a population's; the median is exact, and of several"
     " modes the smallest wins. UNAGGREGATED lists the values. MIN and MAX compare text that holds only"
     " numbers as numbers. `targetColumnDataType` is applied as a cast, where `number` leaves any number as"

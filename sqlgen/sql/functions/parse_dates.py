@@ -26,7 +26,12 @@ def parse_moment(call: Call) -> Term:
     """Year first, or by the first of the strftime formats that fits. An offset is applied, giving UTC."""
     value, target = call.args[0], DATE if call.name == "parse_date" else TIMESTAMP
     if value.type.is_temporal:
-        return call.expand("CAST(x AS date)" if target == DATE else "to_milliseconds(x)", x=value)
+        # A Hive table gives its timestamps rounded, so 23:59:59.9999 is the next day there.
+        return (
+            value
+            if value.type == target == DATE
+            else _as(target, call, call.expand("to_milliseconds(x)", x=value))
+        )
     formats = [call.constant(index, "format") for index in range(1, len(call.args))]
 
     def parse(text: Term) -> Term:

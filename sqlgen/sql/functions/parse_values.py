@@ -12,6 +12,11 @@ from .registry import Call, rule
 
 BLANK = r"[\s\x{a0}]*"
 TRUE_WORDS, FALSE_WORDS = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
+# Athena would write a character past U+FFFF as two escapes, so only the runs between those are encoded.
+_QUOTED_BUT_FOR_EMOJI = (
+    """concat('"', regexp_replace({0}, '([\\x{{0}}-\\x{{ffff}}]+)',"""
+    """ run__ -> regexp_replace(json_format(CAST(run__[1] AS JSON)), '\\A"|"\\z')), '"')"""
+)
 
 
 def _whole_part(decimal_mark: str) -> str:
@@ -158,7 +163,7 @@ def to_text(call: Call) -> Term:
 
 def _float_text(number: Term) -> Term:
     # Athena prints 1.5E0. Its cast to a decimal keeps just the digits that identify a double.
-    double = "{0:p}" if number.type == DOUBLE else "CAST(format('%s', {0}) AS DOUBLE)"
+    double = "{0:p}" if number.type == DOUBLE else "CAST(nullif(format('%s', {0}), 'null') AS DOUBLE)"
     athena = (
         "CASE WHEN {0:p} = 0 THEN '0.0'"
         f" WHEN abs({double}) >= 1e-4 AND abs({double}) < 1e16"
@@ -198,7 +203,9 @@ def json_value(call: Call) -> Term:
     value = call.args[0]
     text = call.expand("to_text(x)", x=value)
     if not (value.type.is_number or value.type.children or value.type == BOOLEAN):
-        text = spell(VARCHAR, "json_format(CAST({0} AS JSON))", "CAST(to_json({0}) AS VARCHAR)", text)
+        is_plain = text.is_constant and str(text.value).isascii()
+        athena = "json_format(CAST({0} AS JSON))" if is_plain else _QUOTED_BUT_FOR_EMOJI
+        text = spell(VARCHAR, athena, "CAST(to_json({0}) AS VARCHAR)", text)
     return call.expand("coalesce(text, 'null')", text=text)
 
 
