@@ -32,7 +32,7 @@ def scan_parquet(engine: DuckDB, files: Sequence[SourceFile]) -> Scan:
     floats = {name.lower(): type_ for name, type_ in columns.items() if type_.id in ("double", "float")}
     if floats and len(files) > 1:
         _refuse_rounding(engine, scan, floats)
-    return replace(scan, columns=tuple(columns))
+    return replace(scan, columns=tuple(columns), types=columns)
 
 
 def _refuse_rounding(engine: DuckDB, scan: Scan, floats: Mapping[str, DuckDBPyType]) -> None:

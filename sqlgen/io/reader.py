@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
+from duckdb.sqltypes import DuckDBPyType
+
 from ..engines.duckdb import DuckDB
 from ..errors import SpecError
 from ..sql.quoting import quote_name
@@ -77,8 +79,9 @@ def _open(
     scans, choices = _scans(engine, files, options, for_inference)
     from_sql, names = unite(scans)
     is_text = files[0].format in _UNTYPED
+    stated = scans[0].types if from_sql == scans[0].call else None
     data = replace(
-        Dataset(from_sql, dict.fromkeys(names, VARCHAR)) if is_text else _typed(engine, from_sql),
+        Dataset(from_sql, dict.fromkeys(names, VARCHAR)) if is_text else _typed(engine, from_sql, stated),
         files=tuple(file.name for file in files),
         headers=[(file, scan.columns) for scan in scans for file in scan.files if is_text],
         choices={"format": files[0].format, **choices},
@@ -115,9 +118,9 @@ def _scans(
     return scans, {"encoding": encodings[0], **choices}
 
 
-def _typed(engine: DuckDB, from_sql: str) -> Dataset:
+def _typed(engine: DuckDB, from_sql: str, stated: Mapping[str, DuckDBPyType] | None = None) -> Dataset:
     """A source with types of its own, as the types that Athena has."""
-    found = engine.column_types(from_sql)
+    found = stated or engine.column_types(from_sql)
     schema, values = {}, {}
     for (column, source), name in zip(found.items(), column_names(found), strict=True):
         too_fine = f"SELECT 1 FROM {from_sql} WHERE epoch_ns({quote_name(column)}) % 1000 <> 0 LIMIT 1"

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from duckdb.sqltypes import DuckDBPyType
+
 from ..sql.quoting import quote_name, quote_text
 from .candidates import Evidence
 from .sources import SourceFile
@@ -21,6 +23,9 @@ class Scan:
     columns: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()  # columns that the reader gives beside those
     evidence: Mapping[str, Evidence] = field(default_factory=dict, compare=False)  # by column, if surveyed
+    types: Mapping[str, DuckDBPyType] = field(
+        default_factory=dict, compare=False
+    )  # where the files state them
 
     @property
     def paths(self) -> str:

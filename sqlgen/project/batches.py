@@ -1,12 +1,13 @@
 """Building views a batch at a time. A small view is all compiling, which takes DuckDB one core.
 
-So a batch's views are stored on a second connection, while this one plans them and checks them together.
+So a batch's views are stored on other connections, while this one plans them and checks them together.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from queue import SimpleQueue
 
 from ..errors import SqlgenError
 from ..specs.checks import Misfits
@@ -17,6 +18,7 @@ from .views import View
 
 _MOST_COLUMNS = 1_000
 _MOST_VIEWS = 50
+_WRITERS = 2
 
 
 def in_batches(definitions: Iterable[Definition]) -> Iterator[list[Definition]]:
@@ -46,24 +48,36 @@ class HeadStart(ExitStack):
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__()
-        self._engine = catalog.engine
-        self._catalog = catalog.through(self.enter_context(self._engine.another_connection()))
-        self._thread = self.enter_context(ThreadPoolExecutor(1))
+        self._catalog, self._engine = catalog, catalog.engine
+        self._idle: SimpleQueue[Catalog] = SimpleQueue()
+        for _ in range(_WRITERS):
+            self._idle.put(catalog.through(self.enter_context(self._engine.another_connection())))
+        self._threads = self.enter_context(ThreadPoolExecutor(_WRITERS))
 
     def start(self, views: Iterable[View]) -> list[Started]:
         batch = [self._start(view) for view in views]
         self._check_together([started for started in batch if started.rows is not None])
-        wait([started.stored for started in batch if started.stored])  # two writers would conflict
+        wait([started.stored for started in batch if started.stored])
         return batch
 
     def _start(self, view: View) -> Started:
         started = Started(view)
         with suppress(SqlgenError):
             if not needs_table(view):
-                started.stored = self._thread.submit(self._catalog.store, view)
+                self._catalog.make_room(
+                    view.name, "VIEW"
+                )  # two threads that create one schema would conflict
+                started.stored = self._threads.submit(self._store, view)
             if view.cleaning:
                 started.rows = count_if_few(self._engine, view.cleaning.source)
         return started
+
+    def _store(self, view: View) -> None:
+        catalog = self._idle.get()
+        try:
+            catalog.store(view)
+        finally:
+            self._idle.put(catalog)
 
     def _check_together(self, small: Sequence[Started]) -> None:
         with suppress(SqlgenError):

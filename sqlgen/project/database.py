@@ -118,6 +118,7 @@ class Catalog:
             )
         if old_kind != kind:
             self.engine.query(f"DROP {old_kind} {name.sql}")
+            del self.existing[str(name).lower()]
 
     def stored_schemas(self) -> dict[str, Schema]:
         """By lower-cased name, as the catalog has them: DESCRIBE would compile each view once more."""
