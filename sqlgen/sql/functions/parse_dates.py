@@ -103,7 +103,7 @@ def _year_first(call: Call, text: Term, target: Type) -> Term:
     # GLOB is faster than any pattern. DuckDB alone takes 24:00:00.
     digits = "[1-9]999-99-99" + "[ T]99:99:99" * (target == TIMESTAMP)
     glob = constant(re.sub(r"9(?!\])", "[0-9]", digits))
-    test = "{0:p} GLOB {1}" + " AND NOT contains({0}, '24:00:00')" * (target == TIMESTAMP)
+    test = "{0:p} GLOB {1}" + " AND NOT suffix({0}, '24:00:00')" * (target == TIMESTAMP)
     return with_shortcut(text, general, test, f"TRY_CAST({{0}} AS {target.sql('duckdb')})", glob)
 
 
@@ -117,9 +117,10 @@ def _year_first_by_casts(call: Call, text: Term) -> Term:
     filled = call.expand("replace(replace(replace(x, ' :', ' 0:'), '::', ':00:'), ':.', ':00.')", x=full)
     # The last millisecond of all must not be rounded up.
     capped = call.expand(r"regexp_replace(x, '\A(9999-12-31 23:59:59\.999)\d+', '$1')", x=filled)
-    rewritten = call.expand("IF(regexp_like(x, shape), y)", x=text, shape=patterns.YEAR_FIRST, y=capped)
-    with_offset = _with_usual_form(text, rewritten, patterns.USUAL_WITH_OFFSET, text)
-    moment = _zoned_in_utc(spell(TIMESTAMP, "", "TRY_CAST({0} AS TIMESTAMPTZ)", with_offset))
+    with_offset = _with_usual_form(text, capped, patterns.USUAL_WITH_OFFSET, text)
+    zoned = _zoned_in_utc(spell(TIMESTAMP, "", "TRY_CAST({0} AS TIMESTAMPTZ)", with_offset))
+    # The test stands outside, as that cast is slow to set up even for a batch of NULLs.
+    moment = call.expand("IF(regexp_like(x, shape), y)", x=text, shape=patterns.YEAR_FIRST, y=zoned)
     for shape, read in (
         ("[1-8][0-9]{7}", "try_strptime({0}, '%Y%m%d')"),
         (patterns.USUAL_LOCAL, "TRY_CAST({0} AS TIMESTAMP)"),
