@@ -46,7 +46,7 @@ def emit(
     # Through a file, so that a failure half way gives the next program no rows that look complete.
     path = engine.scratch_file().with_suffix(".csv")
     count = write(engine, select_sql, path)
-    with path.open("rb") as file, _quiet_when_closed():
+    with path.open("rb") as file, quiet_when_closed():
         sys.stdout.flush()
         shutil.copyfileobj(file, sys.stdout.buffer)
     return count
@@ -63,7 +63,7 @@ def emit_text(
         return
     if sys.stdout.isatty():
         text = "\n".join(map(printable, text.split("\n")))
-    with _quiet_when_closed():
+    with quiet_when_closed():
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())
 
@@ -111,7 +111,7 @@ def _show(engine: "DuckDB", select_sql: str) -> int:
 
 
 @contextmanager
-def _quiet_when_closed() -> Iterator[None]:
+def quiet_when_closed() -> Iterator[None]:
     """`| head` closes the pipe early, which is no error."""
     try:
         yield

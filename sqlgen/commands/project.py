@@ -19,7 +19,7 @@ from .options import (
     Verbose,
     with_reading_options,
 )
-from .output import emit, emit_text, print_table
+from .output import emit, emit_text, print_table, quiet_when_closed
 from .project_options import Db, NoNullColumns, ShowNullColumns, StageName, ViewName, complete_stage
 
 if TYPE_CHECKING:
@@ -102,6 +102,7 @@ def run(
         log.info("Exported to %s", out)
 
 
+@quiet_when_closed()
 def show_report(report: "ViewReport", title: str = "", *, checked: bool = False) -> None:
     """`checked` says that the rows counted may be a sample."""
     count = counted(report.rows, "row") + " checked" * checked

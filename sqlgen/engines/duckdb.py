@@ -124,7 +124,8 @@ class DuckDB(Engine):
     def column_types(self, from_sql: str) -> dict[str, DuckDBPyType]:
         """DuckDB's own types for the columns of a FROM item, without scanning it."""
         with self.explained():
-            relation = self._ready_for(from_sql).sql(f"FROM {from_sql}")
+            # DuckDB runs a query at once if it advances a sequence.
+            relation = self._ready_for(from_sql).sql(f"FROM {from_sql} LIMIT 0")
             return dict(zip(relation.columns, relation.types, strict=True))
 
     def _ready_for(self, sql: str) -> duckdb.DuckDBPyConnection:

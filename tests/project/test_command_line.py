@@ -109,3 +109,12 @@ def test_a_file_that_changed_under_its_view_is_named(cli, tmp_path):
     assert ("orders.csv:2: " in error, "`sqlgen run`" in error, len(error.splitlines())) == (True, True, 2), (
         error
     )
+
+
+def test_a_reader_that_leaves_early_does_not_stop_the_run(tmp_path):
+    write_project(tmp_path, FILES)
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([sys.executable, "-m", "sqlgen", "run"], cwd=tmp_path, stdout=writer, check=False)
+    os.close(writer)
+    assert (done.returncode, (tmp_path / "build/dev.duckdb").exists()) == (0, True)

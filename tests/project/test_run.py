@@ -3,6 +3,7 @@ import json
 from datetime import date
 
 import duckdb
+import pyarrow
 import pyarrow.parquet as pq
 import pytest
 from project_support import STAGES, built, write_project
@@ -319,3 +320,19 @@ def test_a_second_data_set_may_be_named_source(cli, tmp_path):
     assert cli("run").code == 0
     [view] = compile_views(load_stage("prod", tmp_path))
     assert list(view.schema) == ["id", "code"]
+
+
+@pytest.mark.parametrize("settings", ["", "views: {a.v: {order_by: [n DESC, row]}}"])
+def test_an_export_of_several_row_groups_counts_each_misfit_once_and_keeps_its_order(tmp_path, settings):
+    cells = ["$1", "", "x", None, "2-3"] * 60_000
+    spec = "row: {type: int}\nn: {type: double, clean_actions: [trim, keep_only_numbers]}"
+    write_project(tmp_path, {"sqlgen.yaml": STAGES + settings, "config/a/v.yaml": spec, "raw/a/.keep": ""})
+    source = pyarrow.table({"row": list(map(str, range(len(cells)))), "n": cells})
+    pq.write_table(source, tmp_path / "raw/a/v.parquet", row_group_size=50_000)
+    [report] = sqlgen.run(folder=tmp_path, out=tmp_path / "out")
+    assert [(found.count, found.examples) for found in report.misfits] == [(120_000, ["2-3", "x"])]
+    rows = sorted(range(len(cells)), key=lambda row: bool(settings and row % 5))
+    assert pq.read_table(tmp_path / "out/a/v.parquet").to_pydict() == {
+        "row": rows,
+        "n": [None if row % 5 else 1.0 for row in rows],
+    }
