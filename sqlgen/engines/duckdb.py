@@ -124,8 +124,7 @@ class DuckDB(Engine):
     def column_types(self, from_sql: str) -> dict[str, DuckDBPyType]:
         """DuckDB's own types for the columns of a FROM item, without scanning it."""
         with self.explained():
-            # DuckDB runs a query at once if it advances a sequence.
-            relation = self._ready_for(from_sql).sql(f"FROM {from_sql} LIMIT 0")
+            relation = self._ready_for(from_sql).sql(f"FROM {from_sql}")
             return dict(zip(relation.columns, relation.types, strict=True))
 
     def _ready_for(self, sql: str) -> duckdb.DuckDBPyConnection:

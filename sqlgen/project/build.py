@@ -108,8 +108,8 @@ class _Build:
         if started.rows is not None and started.misfits is not None:
             report.rows, report.misfits = started.rows, started.misfits
         elif view.cleaning:
-            counts = self.exports.write_ahead(view)
-            report.rows, report.misfits = find_misfits(engine, view.cleaning, counted=counts)
+            nulls = self.exports.write_ahead(view)
+            report.rows, report.misfits = find_misfits(engine, view.cleaning, nulls=nulls)
         self._write_rejects(view, report)
         if fatal := [found.problem for found in report.misfits if found.problem]:
             raise DataError(fatal)

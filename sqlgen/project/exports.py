@@ -10,8 +10,7 @@ from ..engines.duckdb import DuckDB
 from ..errors import DataError
 from ..io.atomic import staged_file
 from ..io.writer import check_destination, write
-from ..specs.tally import Tally
-from ..sql.quoting import TableName
+from ..sql.quoting import TableName, quote_text
 from .views import View
 
 Folder = str | os.PathLike[str]
@@ -33,21 +32,20 @@ class Exports:
     def write_ahead(self, view: View) -> Mapping[str, int]:
         """Export to a scratch file now, so that the checks need not convert every cell a second time.
 
-        Gives the number of cells that do not convert, for the columns where that is then known.
+        Gives the number of NULLs per column, or nothing where that is not the spec's own result.
         """
-        cleaning = None if view.definition.recipe else view.cleaning
-        if self.folder is None or self.ending != "parquet" or not cleaning or cleaning.library.has_own_types:
+        is_plain = view.cleaning and not view.definition.recipe and not view.cleaning.library.has_own_types
+        if self.folder is None or self.ending != "parquet" or not is_plain:
             return {}
-        path, tally = (
-            self.engine.scratch_file().with_suffix(".parquet"),
-            Tally(self.engine, cleaning, view.relation),
-        )
+        path = self.engine.scratch_file().with_suffix(".parquet")
         try:
-            write(self.engine, tally.rows.sql("duckdb"), path)
+            write(self.engine, view.select_sql, path)
         except DataError:  # the checks say why, in full
             return {}
         self._ready[view.name] = path
-        return tally.counts()
+        counts = f"SELECT sum(stats_null_count) FROM parquet_metadata({quote_text(str(path))})"
+        rows = self.engine.query(f"{counts} GROUP BY column_id ORDER BY column_id").rows
+        return {name: count for name, (count,) in zip(view.schema, rows, strict=True) if count is not None}
 
     def deliver(self, view: View, outputs: list[str]) -> None:
         for output in outputs:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ..engines.base import Engine
 from ..engines.totals import count_and_totals
@@ -54,34 +53,23 @@ class Misfits:
 
 
 def find_misfits(
-    engine: Engine, cleaning: Cleaning, *, counted: Mapping[str, int] | None = None
+    engine: Engine, cleaning: Cleaning, *, nulls: Mapping[str, int] | None = None
 ) -> tuple[int, list[Misfits]]:
     """Gives the number of rows, and the columns with cells that do not convert.
 
-    `counted` has their number for the columns that the caller has converted already.
+    A caller that has converted all rows gives `nulls`: how many came out NULL, per column of the view.
     """
-    counted = counted or {}
-    unknown = [column for column in checked_columns(cleaning) if column.name not in counted]
-    figures = [misfit_figures(cleaning, column, cleaning.source[column.source]) for column in unknown]
-    count, totals = count_and_totals(engine, cleaning.source, figures)
-    answers = dict(zip((column.name for column in unknown), totals, strict=True))
+    defaulted = {column.name for column in cleaning.columns if column.default is not None}
+    known = {name: count for name, count in (nulls or {}).items() if name not in defaulted}
+    columns = [column for column in checked_columns(cleaning) if known.get(column.name) != 0]
+    figures = [misfit_figures(cleaning, c, cleaning.source[c.source], known.get(c.name)) for c in columns]
+    count, answers = count_and_totals(engine, cleaning.source, figures)
     found = []
-    for column in cleaning.columns:
-        if wrong := counted.get(column.name):
-            answers[column.name] = (wrong, None, *_first_misfits(engine, cleaning, column))
-        if column.name in answers and (misfits := misfits_from(column, answers[column.name])):
-            found.append(misfits)
+    for column, (wrong, comma, *examples) in zip(columns, answers, strict=True):
+        if wrong and column.type != VARCHAR:
+            examples = _first_misfits(engine, cleaning, column) if column.name in known else examples
+            found.append(Misfits(column, wrong, list(dict.fromkeys(examples)), comma))
     return count, found
-
-
-def misfits_from(column: ColumnSpec, figures: Sequence[Any]) -> Misfits | None:
-    """From the values of `misfit_figures`."""
-    wrong, comma, *examples = figures
-    return (
-        Misfits(column, wrong, list(dict.fromkeys(examples)), comma)
-        if wrong and column.type != VARCHAR
-        else None
-    )
 
 
 def checked_columns(cleaning: Cleaning) -> list[ColumnSpec]:
@@ -111,19 +99,18 @@ def _misfit(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> tuple[Expr, E
     return cleaned, sql(text, x=cleaned, y=converted, cell=cell)
 
 
-def misfit_figures(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> list[Expr]:
-    """How many cells do not convert, one with a decimal comma, and two others."""
+def misfit_figures(
+    cleaning: Cleaning, column: ColumnSpec, cell: Expr, nulls: int | None = None
+) -> list[Expr]:
+    """How many cells do not convert, one with a decimal comma, and two others unless `nulls` is known."""
     cleaned, text = _misfit(cleaning, column, cell)
-    comma = sql("min(IF(shows, text))", shows=shows_decimal_comma(column, cleaned), text=text)
+    comma = literal(None)
+    if column.type.is_number and column.decimal is None:
+        shown = "min(IF(strpos(x, ',') > 0, IF(regexp_like(x, shape), text)))"
+        comma = sql(shown, text=text, x=sql("to_text(x)", x=cleaned), shape=_DECIMAL_COMMA)
+    if nulls is not None:
+        return [sql("n - count_if(is_blank(x))", x=cleaned, n=nulls), comma, literal(None), literal(None)]
     return [sql("count(x)", x=text), comma, sql("min(x)", x=text), sql("max(x)", x=text)]
-
-
-def shows_decimal_comma(column: ColumnSpec, cleaned: Expr) -> Expr:
-    """Of a numeric column that does not say which mark it has."""
-    if not column.type.is_number or column.decimal is not None:
-        return literal(False)
-    text = sql("to_text(x)", x=cleaned)
-    return sql("IF(strpos(x, ',') > 0, regexp_like(x, shape))", x=text, shape=_DECIMAL_COMMA)
 
 
 def _first_misfits(engine: Engine, cleaning: Cleaning, column: ColumnSpec) -> list[str]:
