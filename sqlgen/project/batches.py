@@ -64,9 +64,8 @@ class HeadStart(ExitStack):
         started = Started(view)
         with suppress(SqlgenError):
             if not needs_table(view):
-                self._catalog.make_room(
-                    view.name, "VIEW"
-                )  # two threads that create one schema would conflict
+                # Here, as two threads that create one schema would conflict.
+                self._catalog.make_room(view.name, "VIEW")
                 started.stored = self._threads.submit(self._store, view)
             if view.cleaning:
                 started.rows = count_if_few(self._engine, view.cleaning.source)

@@ -26,8 +26,9 @@ def refuse_renamed_columns(headers: Mapping[str, Sequence[str]], named: Collecti
     for file, names in headers.items():
         layouts.setdefault(frozenset(map(folded_name, names)), (file, names))
     for (own, (file, names)), (others, (other_file, other_names)) in permutations(layouts.items(), 2):
-        lost = [name for name in other_names if folded_name(name) in (others - own) & known]
-        gained = [name for name in names if folded_name(name) in own - others - known]
+        missed, unknown = (others - own) & known, own - others - known
+        lost = [name for name in other_names if folded_name(name) in missed]
+        gained = [name for name in names if folded_name(name) in unknown]
         if lost and gained:
             raise DataError(
                 f"{file} lacks the column {lost[0]!r} of {other_file}, and has {gained[0]!r} instead",

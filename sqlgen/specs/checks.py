@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ..engines.base import Engine
 from ..engines.totals import count_and_totals
@@ -65,11 +66,20 @@ def find_misfits(
     figures = [misfit_figures(cleaning, c, cleaning.source[c.source], known.get(c.name)) for c in columns]
     count, answers = count_and_totals(engine, cleaning.source, figures)
     found = []
-    for column, (wrong, comma, *examples) in zip(columns, answers, strict=True):
-        if wrong and column.type != VARCHAR:
-            examples = _first_misfits(engine, cleaning, column) if column.name in known else examples
-            found.append(Misfits(column, wrong, list(dict.fromkeys(examples)), comma))
+    for column, answer in zip(columns, answers, strict=True):
+        if misfits := misfits_from(column, answer):
+            if column.name in known:
+                misfits = replace(misfits, examples=_first_misfits(engine, cleaning, column))
+            found.append(misfits)
     return count, found
+
+
+def misfits_from(column: ColumnSpec, figures: Sequence[Any]) -> Misfits | None:
+    """From the values of `misfit_figures`."""
+    wrong, comma, *examples = figures
+    if not wrong or column.type == VARCHAR:
+        return None
+    return Misfits(column, wrong, list(dict.fromkeys(examples)), comma)
 
 
 def checked_columns(cleaning: Cleaning) -> list[ColumnSpec]:
@@ -117,4 +127,4 @@ def _first_misfits(engine: Engine, cleaning: Cleaning, column: ColumnSpec) -> li
     _, text = _misfit(cleaning, column, cleaning.source[column.source])
     first = cleaning.source.select({"text": text}).where(sql("x IS NOT NULL", x=text))
     texts = sorted(text for (text,) in engine.query(f"{first.sql_for(engine)} LIMIT {_SEARCHED}").rows)
-    return [texts[0], texts[-1]]
+    return list(dict.fromkeys([texts[0], texts[-1]]))

@@ -11,7 +11,7 @@ from ..errors import SpecError
 from ..sql.expression import literal, sql
 from ..sql.relation import Relation
 from ..sql.types import BIGINT, VARCHAR
-from .checks import Misfits, checked_columns, find_misfits, misfit_figures
+from .checks import Misfits, checked_columns, find_misfits, misfit_figures, misfits_from
 from .compiler import Cleaning
 from .model import ColumnSpec
 
@@ -81,10 +81,10 @@ class _Pool:
         finally:
             self._engine.query(f"DROP TABLE {self._table}")
         found = []
-        for number, wrong, comma, *examples in answers:
+        for number, *figures in answers:
             owner, column = self._columns[number]
-            if wrong and column.type != VARCHAR:
-                found.append((owner, Misfits(column, wrong, list(dict.fromkeys(examples)), comma)))
+            if misfits := misfits_from(column, figures):
+                found.append((owner, misfits))
         return found
 
     def _kind_of(self, cleaning: Cleaning, column: ColumnSpec) -> int | None:

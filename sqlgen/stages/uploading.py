@@ -93,7 +93,7 @@ def _home(location: str, local: Stage, remote: Stage) -> str:
 
 def _create_database(stage: Stage, table: TableName) -> str:
     if stage.engine == "athena":
-        return f"CREATE DATABASE IF NOT EXISTS `{table.database}`"
+        return f"CREATE DATABASE IF NOT EXISTS {quote_hive_name(table.database)}"
     return f"CREATE SCHEMA IF NOT EXISTS {quote_name(table.database)}"
 
 
@@ -102,9 +102,10 @@ def _create_table(stage: Stage, table: TableName, schema: Schema, place: str) ->
         columns = ",\n".join(
             f"  {quote_hive_name(name)} {_hive_type(type_)}" for name, type_ in schema.items()
         )
+        hive_table = f"{quote_hive_name(table.database)}.{quote_hive_name(table.table)}"
         escaped = place.replace("\\", "\\\\").replace("'", "\\'")
         return (
-            f"CREATE EXTERNAL TABLE IF NOT EXISTS `{table.database}`.`{table.table}` (\n{columns}\n)"
+            f"CREATE EXTERNAL TABLE IF NOT EXISTS {hive_table} (\n{columns}\n)"
             f" STORED AS PARQUET LOCATION '{escaped}'"
         )
     columns = ",\n".join(f"  {quote_name(name)} {type_.sql('athena')}" for name, type_ in schema.items())
