@@ -84,6 +84,7 @@ class Front:
         self.view_versions = Counter()  # each CREATE OR REPLACE uses up a Glue table version
         self.calls, self.faults = Counter(), Counter()
         self.fault_rate = 0.0
+        self.next_faults = []  # one for each coming call, before chance decides
         self.refusals = {}  # by operation
         self.quota = 20
         self.before_run = lambda query: None
@@ -109,7 +110,9 @@ class Front:
         with self._lock:
             self.calls[operation] += 1
             fault = None
-            if self._random.random() < self.fault_rate:
+            if self.next_faults:
+                fault = self.next_faults.pop(0)
+            elif self._random.random() < self.fault_rate:
                 kinds = ["throttled", "throttled", "broken", "lost reply"]
                 fault = self._random.choice(
                     kinds + ["full", "retryable"] * (operation == "StartQueryExecution")

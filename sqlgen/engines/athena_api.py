@@ -22,8 +22,8 @@ _PASSING = {
     "RequestTimeout",
 }
 _FIRST_WAIT, _LONGEST_WAIT = 0.1, 10.0
-_MOST_ATTEMPTS = 40  # about five minutes, for a full queue to drain
-_MOST_CONNECTION_ATTEMPTS = 7
+_MOST_REFUSALS = 40  # about five minutes, for a full queue to drain
+_MOST_UNANSWERED = 7  # in a row: any answer shows that the service is within reach
 POLICY_HINT = "Grant it to this role, or choose another with --profile. docs/athena.md has the least policy."
 
 
@@ -60,19 +60,20 @@ class AthenaApi:
 
     def call(self, operation: str, *, pause: Callable[[float], None] | None = None, **parameters: Any) -> Any:
         """Repeated while the failure is a passing one, with the same request token."""
-        pauses, attempt = waits(), 0
+        pauses, refusals, unanswered = waits(), 0, 0
         with aws.aws_errors(self.where):
             while True:
-                attempt += 1
                 try:
                     return getattr(self.client, operation)(**parameters)
                 except exceptions.ClientError as error:
-                    if not _is_passing(error) or attempt >= _MOST_ATTEMPTS:
+                    refusals, unanswered = refusals + 1, 0
+                    if not _is_passing(error) or refusals >= _MOST_REFUSALS:
                         self._explain(error)
                         raise
                     log.debug("%s: %s; trying again", error.operation_name, error.response["Error"]["Code"])
                 except (exceptions.ConnectionError, exceptions.HTTPClientError):
-                    if attempt >= _MOST_CONNECTION_ATTEMPTS:
+                    unanswered += 1
+                    if unanswered >= _MOST_UNANSWERED:
                         raise
                 (pause or self._pause)(next(pauses))
 

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import repeat
 
 import pytest
 from athena_front import Refusal
@@ -164,6 +165,37 @@ def test_threads_share_an_engine_through_faults_and_a_small_quota(remote, front,
     if kind == "athena":
         assert {"throttled", "broken", "lost reply"} <= set(front.faults)
         assert sum(query.state == "SUCCEEDED" for query in front.queries.values()) == 24
+
+
+@pytest.fixture
+def without_pauses(monkeypatch):
+    monkeypatch.setattr("sqlgen.engines.athena_api.waits", lambda: repeat(0))
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [
+        ["full"] * 30 + ["lost reply"],
+        ["lost reply"] * 6 + ["throttled"] + ["lost reply"] * 6,
+        ["lost reply", "full"] * 30,
+    ],
+)
+def test_lost_replies_do_not_end_the_wait_for_a_busy_service(front, without_pauses, faults):
+    athena = Athena()
+    front.next_faults = list(faults)
+    assert athena.query("SELECT 1").rows == [(1,)]
+    assert (front.calls["StartQueryExecution"], len(front.queries)) == (len(faults) + 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "calls", "message"), [("lost reply", 7, "Connection was closed"), ("full", 40, "exceeded")]
+)
+def test_a_lasting_fault_ends_the_call(front, without_pauses, fault, calls, message):
+    athena = Athena()
+    front.next_faults = [fault] * 100
+    with pytest.raises(DataError, match=message):
+        athena.query("SELECT 1")
+    assert front.calls["StartQueryExecution"] == calls
 
 
 def test_a_statement_that_writes_is_not_run_twice(front, db):
