@@ -1,7 +1,9 @@
 """Generated text, through every conversion and through the functions that macros use."""
 
-from datetime import datetime, timedelta, timezone
+from contextlib import suppress
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from itertools import product
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -76,6 +78,18 @@ def test_dates(trino, cells):
         *CASTS[-2:],
     ]
     assert_agree(trino, [f"to_text({template})" for template in templates], VARCHAR, cells)
+
+
+def test_plain_days_follow_the_calendar(engine):
+    days = list(product((1000, 1500, 1582, 1900, 2000, 9999), (0, 2, 10, 13), (0, 10, 29, 31, 32)))
+
+    def by_python(day):
+        with suppress(ValueError):
+            return date(*day)
+
+    texts = ["{}-{:02}-{:02}".format(*day) for day in days]
+    found = evaluate(engine, ["parse_date(x)", "_usual_date(x, 'any')"], VARCHAR, texts)
+    assert list(found.values()) == [list(map(by_python, days))] * 2
 
 
 FORMATS = ["%m/%d/%y %I:%M %p", "%d%b%Y", "%B %d, %Y", "%Y%m%d%H%M", "%d.%m.%Y %H:%M:%S.%f%z"]

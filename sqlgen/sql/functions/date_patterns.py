@@ -18,6 +18,7 @@ YEAR_FIRST = (
     rf"\A{BLANK}{_YEAR}(?:(?:-[0-9]{{1,2}}-[0-9]{{1,2}}|/[0-9]{{1,2}}/[0-9]{{1,2}})(?:[Tt ]{_CLOCK}{_ZONE})?"
     rf"|[0-9]{{4}}(?:(?:[Tt ]{_CLOCK}|[Tt ]?{_COMPACT_CLOCK}){_ZONE})?){BLANK}\z"
 )
+PLAIN_DAY = r"\A[1-9]\d{3}-\d\d-\d\d\z"
 _FIELDS = (
     rf"\A{BLANK}(\d{{4}})[-/]?(\d\d?)[-/]?(\d\d?)[Tt ]?(\d\d?)?:?(\d\d)?:?(\d\d)?[.,]?(\d{{0,6}})[0-9 zA-Z]*"
 )

@@ -80,6 +80,12 @@ def _with_usual_form(text: Term, general: Term, shape: str, quick: Term) -> Term
     return with_shortcut(text, general, "regexp_full_match({0}, {1})", "{2}", constant(shape), quick)
 
 
+def with_plain_day(call: Call, text: Term, general: Term) -> Term:
+    """Athena casts 2024-03-05 ten times as fast as it takes the text apart."""
+    template = "IF(regexp_like(x, shape), _cast(x, 'date'), y)"
+    return replace(general, athena=call.expand(template, x=text, shape=patterns.PLAIN_DAY, y=general).athena)
+
+
 def _year_first(call: Call, text: Term, target: Type) -> Term:
     def in_utc(terms: Sequence[Term]) -> Term:
         local = call.expand("_cast(rtrim(split_part(x, '|', 1), ':. '), 'timestamp')", x=terms[0])
@@ -100,6 +106,8 @@ def _year_first(call: Call, text: Term, target: Type) -> Term:
     general = replace(
         general, duckdb=(to_milliseconds(cast) if target == TIMESTAMP else _as(target, call, cast)).duckdb
     )
+    if target == DATE:
+        general = with_plain_day(call, text, general)
     # GLOB is faster than any pattern. DuckDB alone takes 24:00:00.
     digits = "[1-9]999-99-99" + "[ T]99:99:99" * (target == TIMESTAMP)
     glob = constant(re.sub(r"9(?!\])", "[0-9]", digits))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..terms import Term, cast_plainly, constant, joined, spell, without_repeats
 from ..types import DATE, TIMESTAMP, VARCHAR
+from .parse_dates import with_plain_day
 from .registry import Call, rule
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -61,7 +62,8 @@ def usual_timestamp(call: Call) -> Term:
 
     def read(text: Term) -> Term:
         general = without_repeats([_pieces(call, text)], [2], lambda terms: _assemble(call, terms[0], order))
-        return replace(general, duckdb=_with_shortcuts(text, general, order).duckdb)
+        local = _with_shortcuts(text, general, order)
+        return replace(with_plain_day(call, text, general), duckdb=local.duckdb)
 
     return without_repeats(call.args[:1], [2], lambda terms: read(terms[0]))
 
