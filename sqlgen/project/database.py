@@ -13,7 +13,6 @@ from ..io.atomic import staged_file
 from ..sql.python_functions import needs_python
 from ..sql.quoting import TableName, quote_name, quote_text
 from ..sql.types import Schema, Type, parse_type
-from .headers import store_marks
 from .stage import Stage
 from .views import View
 
@@ -94,7 +93,6 @@ class Catalog:
             self.claim(view.name)
         else:
             self.engine.query(view.create_sql)
-            store_marks(self.engine, view.name, (given.header_marks for given in view.inputs.values()))
         for column in view.definition.columns:
             if column.description and column.name in view.schema:
                 target = f"{view.name.sql}.{quote_name(column.name)}"

@@ -1,22 +1,25 @@
 """Guards against an export whose columns have changed, where reading on would give wrong rows."""
 
-import json
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
-from hashlib import sha256
-from itertools import islice, permutations
-from pathlib import Path
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import permutations
+from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
 from ..errors import DataError
-from ..io.dataset import Dataset
 from ..names import folded_name
-from ..sql.quoting import TableName, quote_text
+from ..sql.quoting import TableName, quote_name, quote_text
+from ..sql.types import Schema
 
-Marks = Mapping[str, tuple[int, str]]  # per file, the line of its header and that line's digest
+if TYPE_CHECKING:
+    from ..io.dataset import Dataset
 
-_NOTE = "sqlgen reads by position: "
+_SMALL_BYTES = 1_000_000
+_MOST_REPEATS = 1000  # in a pattern of DuckDB's
+_AS_LINES = (
+    "auto_detect = false, header = false, delim = chr(31), quote = '', escape = '', comment = ''"
+    ", compression = 'none', strict_mode = false, ignore_errors = true, buffer_size = 2097152"
+    ", columns = {line: 'VARCHAR'}"
+)
 
 
 def refuse_renamed_columns(headers: Mapping[str, Sequence[str]], named: Collection[str]) -> None:
@@ -37,48 +40,46 @@ def refuse_renamed_columns(headers: Mapping[str, Sequence[str]], named: Collecti
             )
 
 
-def header_marks(data: Dataset) -> Marks:
-    """A stored view reads a CSV file's columns by position, whatever its header says by then."""
+def changed_headers(engine: Engine, data: "Dataset") -> str:
+    """A query for those of the CSV files whose header is no longer today's. Empty for other sources."""
     if not data.durable or data.choices.get("header") != "yes":
-        return {}
-    line = int(data.choices["skip_rows"])
-    return {str(file.path): (line, _digest(str(file.path), line)) for file, _ in data.headers}
+        return ""
+    headers = " UNION ALL ".join(_header_queries(data))
+    marks = engine.query(f"SELECT md5(concat(path, line)) FROM ({headers}) ORDER BY 1").rows
+    known = ", ".join(quote_text(mark) for (mark,) in marks)
+    return f"SELECT path FROM ({headers}) WHERE md5(concat(path, line)) NOT IN ({known})"
 
 
-def store_marks(engine: Engine, view: TableName, marks: Iterable[Marks]) -> None:
-    if merged := {path: mark for each in marks for path, mark in each.items()}:
-        engine.query(f"COMMENT ON VIEW {view.sql} IS {quote_text(_NOTE + json.dumps(merged))}")
+def _header_queries(data: "Dataset") -> Iterator[str]:
+    """A query for each file would cost more than reading small ones whole."""
+    from ..io.scan import Scan
+
+    skip, small = int(data.choices["skip_rows"]), []
+    for file, _ in data.headers:
+        if file.path.stat().st_size < _SMALL_BYTES and skip <= _MOST_REPEATS:
+            small.append(file)
+        else:
+            lines = Scan("read_csv", (file,), f", skip = {skip}, {_AS_LINES}").call
+            yield f"(SELECT {quote_text(str(file.path))} AS path, line FROM {lines} LIMIT 1)"
+    if small:
+        line = quote_text(rf"^\x{{feff}}?(?:[^\r\n]*(?:\r\n?|\n)){{{skip}}}([^\r\n]*)")
+        texts = f"read_text({Scan('read_text', tuple(small)).paths})"
+        yield f"SELECT filename AS path, regexp_extract(content, {line}, 1) AS line FROM {texts}"
 
 
-def refuse_changed_headers(engine: Engine, query: str) -> None:
-    """Of the views that the query names, and those that they name in turn."""
-    for view, note in _notes_of_views_in(engine, query).items():
-        for path, (line, digest) in json.loads(note.removeprefix(_NOTE)).items():
-            with suppress(OSError):  # DuckDB says so, if that view is read
-                if _digest(path, line) != digest:
-                    raise DataError(
-                        f"the header has changed since {view} was built",
-                        where=path,
-                        hint=f"Build it again with `sqlgen run --view {view}`.",
-                    )
+def guarded(view: TableName, select: str, schema: Schema, changed: Sequence[str]) -> str:
+    """A stored view reads CSV columns by position, so it fails for every client once a header has changed.
 
-
-def _notes_of_views_in(engine: Engine, query: str) -> dict[str, str]:
-    unread = engine.query(
-        "SELECT schema_name, view_name, sql, comment FROM duckdb_views() WHERE NOT internal"
-    ).rows
-    notes, texts = {}, [query]
-    while texts:
-        text = texts.pop().lower().replace('"', "")
-        for row in list(unread):
-            database, view, definition, note = row
-            if (name := f"{database}.{view}".lower()) in text and re.search(rf"\b{re.escape(name)}\b", text):
-                unread.remove(row)
-                texts.append(definition)
-                notes[f"{database}.{view}"] = note or ""
-    return {view: note for view, note in notes.items() if note.startswith(_NOTE)}
-
-
-def _digest(path: str, line: int) -> str:
-    with Path(path).open(encoding="utf-8", errors="replace") as file:
-        return sha256("".join(islice(file, line, line + 1)).strip().encode()).hexdigest()[:16]
+    The guard is a first branch without rows. Each of its cells is the error, or DuckDB could prune it.
+    """
+    if not changed:
+        return select
+    advice = (
+        f": the header has changed since {view} was built. Build it again with `sqlgen run --view {view}`."
+    )
+    failure = f"IF(path = '', path, error(path || {quote_text(advice)}))"
+    cells = ", ".join(
+        f"CAST(failure AS {type_.sql('duckdb')}) AS {quote_name(name)}" for name, type_ in schema.items()
+    )
+    guard = f"SELECT {failure} AS failure FROM ({' UNION ALL '.join(changed)}) LIMIT 1"
+    return f"SELECT {cells}\nFROM ({guard})\nUNION ALL (\n{select}\n)"

@@ -12,7 +12,7 @@ from ..io.options import ReadOptions
 from ..specs.compiler import columns_read
 from ..sql.quoting import TableName
 from .definitions import Definition, Definitions
-from .headers import header_marks, refuse_renamed_columns
+from .headers import changed_headers, refuse_renamed_columns
 from .views import Input, Planner, remote_table
 
 if TYPE_CHECKING:
@@ -69,7 +69,9 @@ class Local(Live):
         if not infer and len({tuple(names) for _, names in data.headers}) > 1:
             headers = {file.name: names for file, names in data.headers}
             refuse_renamed_columns(headers, self._named_in_spec(definition))
-        return Input(data.relation, inferred, None, data.files, data.durable, header_marks(data))
+        return Input(
+            data.relation, inferred, None, data.files, data.durable, changed_headers(self.engine, data)
+        )
 
     def _named_in_spec(self, definition: Definition) -> list[str]:
         """Skipped columns too."""

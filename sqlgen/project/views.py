@@ -18,6 +18,7 @@ from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR, Schema
 from .definitions import MAIN_INPUT, Definition, Definitions
+from .headers import guarded
 from .lock import Entry, Lock, input_key
 from .stage import Stage
 
@@ -31,7 +32,7 @@ class Input:
     table: TableName | None = None
     files: tuple[str, ...] = ()
     durable: bool = True  # whether a stored view could read it
-    header_marks: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    changed_headers: str = ""  # a query for the files that a stored view would misread
 
 
 @dataclass
@@ -74,7 +75,9 @@ class View:
         notes = "".join(
             f"-- {' '.join(f'{c.name}: {c.description}'.split())}\n".replace("\0", "") for c in described
         )
-        statement = f"CREATE OR REPLACE VIEW {self.name.sql} AS\n{notes}{self.select_sql}"
+        changed = [given.changed_headers for given in self.inputs.values() if given.changed_headers]
+        select = guarded(self.name, self.select_sql, self.schema, changed)
+        statement = f"CREATE OR REPLACE VIEW {self.name.sql} AS\n{notes}{select}"
         if self.dialect == "athena":
             with located(self.definition.where):
                 check_table_name(self.name)

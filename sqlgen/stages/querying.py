@@ -14,7 +14,6 @@ from ..engines.duckdb import DuckDB
 from ..engines.remote import QueryFailed
 from ..errors import DataError, SpecError
 from ..project.database import open_built
-from ..project.headers import refuse_changed_headers
 from ..project.stage import load_stage
 
 if TYPE_CHECKING:
@@ -54,7 +53,6 @@ def answer(
             yield Answer(engine, f"FROM {load_result(engine, result)}")
         return
     with open_built(loaded) as engine:
-        refuse_changed_headers(engine, sql)
         text = sql.encode()
         end = next((at for at, _ in duckdb.tokenize(sql) if text[at : at + 1] == b";"), None)
         select = f"SELECT * FROM ({text[:end].decode()}\n)"

@@ -14,7 +14,6 @@ from ..io.casts import apply_types
 from ..io.inference import infer
 from ..io.options import GUESS, ReadOptions
 from ..io.text_types import TextType
-from ..project.headers import refuse_changed_headers
 from ..project.protection import refuse_replacing_sources
 from ..project.stage import load_stage
 from ..project.views import remote_table
@@ -46,7 +45,6 @@ class StageTables:
                 self.text_types[name] = infer(self.engine, rows, self.options)
                 rows = apply_types(rows, self.text_types[name])
         elif schema := self.engine.describe(table):
-            refuse_changed_headers(self.engine, str(table))
             rows = Relation.scan(table.sql, schema, ["row_number() OVER ()"])
         else:
             raise missing_table(table, "Check the name, or build the views with `sqlgen run`.")

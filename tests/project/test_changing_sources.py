@@ -1,3 +1,4 @@
+import duckdb
 import pytest
 from project_support import built, write_project
 
@@ -34,7 +35,10 @@ def test_other_changes_of_a_batch_unite_by_name(tmp_path, batch, spec, amount):
     assert built(tmp_path, "FROM a.orders").rows == [(1, 5.5), (2, amount)]
 
 
-def test_a_query_shows_new_rows_but_refuses_columns_that_moved(tmp_path):
+@pytest.mark.parametrize("small_bytes", [0, 1000])
+def test_a_query_shows_new_rows_but_refuses_columns_that_moved(tmp_path, monkeypatch, small_bytes):
+    monkeypatch.setattr("sqlgen.project.headers._SMALL_BYTES", small_bytes)
+
     def rows_after(text):
         write_project(tmp_path, {"raw/orders/1.csv": text})
         return sqlgen.query("FROM a.orders", folder=tmp_path).to_pydict()
@@ -44,11 +48,22 @@ def test_a_query_shows_new_rows_but_refuses_columns_that_moved(tmp_path):
     write_project(tmp_path, {"sqlgen.yaml": stages, "config/b/ids.yaml": "id: {type: int}"})
     sqlgen.run(folder=tmp_path)
     assert rows_after("Export of April\n\nid,amt\n1,5.5\n2,7\n") == {"id": [1, 2], "amt": [5.5, 7]}
+    assert rows_after("\ufeffSaved by Excel\r\n\r\nid,amt\r\n4,2\r\n") == {"id": [4], "amt": [2]}
+    with pytest.raises(sqlgen.DataError, match="header has changed"):
+        rows_after("A longer\ntitle\n\nid,amt\n4,2\n")
     moved = "Export of May\n\namt,id\n9,3\n"
     with pytest.raises(sqlgen.DataError, match=r"header has changed since a\.orders"):
         rows_after(moved)
     with pytest.raises(sqlgen.DataError, match=r"header has changed since a\.orders"):
         sqlgen.query('FROM "b"."IDS"', folder=tmp_path)
+    with duckdb.connect(tmp_path / "build/dev.duckdb", read_only=True) as other_client:
+        for query in (
+            "FROM a.orders LIMIT 1",
+            "SELECT id FROM a.orders WHERE amt > 2",
+            "SELECT sum(id) FROM b.ids",
+        ):
+            with pytest.raises(duckdb.Error, match=r"1\.csv: the header has changed"):
+                other_client.execute(query).fetchall()
     assert sqlgen.query("SELECT 1 AS orders", folder=tmp_path).num_rows == 1
     sqlgen.run(folder=tmp_path)
     assert rows_after(moved) == {"id": [3], "amt": [9]}
