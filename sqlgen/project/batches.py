@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from ..errors import SqlgenError
 from ..specs.checks import Misfits
 from ..specs.pooled_checks import count_if_few, find_pooled_misfits
-from .database import Catalog, needs_table
+from .database import Catalog
 from .definitions import Definition
 from .views import View
 
@@ -63,9 +63,9 @@ class HeadStart(ExitStack):
     def _start(self, view: View) -> Started:
         started = Started(view)
         with suppress(SqlgenError):
-            if not needs_table(view):
+            if not view.needs_table:
                 # Here, as two threads that create one schema would conflict.
-                self._catalog.make_room(view.name, "VIEW")
+                self._catalog.create_schema(view.name.database)
                 started.stored = self._threads.submit(self._store, view)
             if view.cleaning:
                 started.rows = count_if_few(self._engine, view.cleaning.source)

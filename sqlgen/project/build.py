@@ -115,8 +115,7 @@ class _Build:
             raise DataError(fatal)
         self._store(started)
         stored = self.planner.table_rows(view.name, view.schema)
-        # Counting misfits has computed every cell of a plain spec.
-        if not view.cleaning or view.definition.recipe or view.cleaning.library.has_own_types:
+        if not view.is_plain:
             report.rows = evaluate_all(engine, stored)
         if self.find_null_columns:
             report.null_columns = null_columns(engine, stored)

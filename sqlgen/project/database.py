@@ -10,7 +10,6 @@ from pathlib import Path
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError
 from ..io.atomic import staged_file
-from ..sql.python_functions import needs_python
 from ..sql.quoting import TableName, quote_name, quote_text
 from ..sql.types import Schema, Type, parse_type
 from .stage import Stage
@@ -84,7 +83,7 @@ class Catalog:
 
     def store(self, view: View) -> None:
         """A view that needs Python is stored as a table, so that any client can read it."""
-        is_table = needs_table(view)
+        is_table = view.needs_table
         self.make_room(view.name, "TABLE" if is_table else "VIEW")
         if is_table:
             self.engine.query(
@@ -100,15 +99,18 @@ class Catalog:
                     f"COMMENT ON COLUMN {target} IS {quote_text(column.description.replace(chr(0), ''))}"
                 )
 
-    def make_room(self, name: TableName, kind: str) -> None:
-        if name.database.lower() in self.reserved:
+    def create_schema(self, database: str) -> None:
+        if database.lower() in self.reserved:
             raise SpecError(
-                f"DuckDB cannot tell a database named {name.database!r} from its own file or catalogs",
+                f"DuckDB cannot tell a database named {database!r} from its own file or catalogs",
                 hint="Rename the folder, or the stage's `database` file.",
             )
-        if name.database not in self.schemas:
-            self.schemas.add(name.database)
-            self.engine.query(f"CREATE SCHEMA IF NOT EXISTS {quote_name(name.database)}")
+        if database not in self.schemas:
+            self.schemas.add(database)
+            self.engine.query(f"CREATE SCHEMA IF NOT EXISTS {quote_name(database)}")
+
+    def make_room(self, name: TableName, kind: str) -> None:
+        self.create_schema(name.database)
         old_kind, note = self.existing.get(str(name).lower(), (kind, _OURS))
         if old_kind == "TABLE" and note != _OURS:
             raise DataError(
@@ -130,7 +132,3 @@ class Catalog:
 
     def claim(self, table: TableName) -> None:
         self.engine.query(f"COMMENT ON TABLE {table.sql} IS {quote_text(_OURS)}")
-
-
-def needs_table(view: View) -> bool:
-    return needs_python(view.select_sql) or not all(given.durable for given in view.inputs.values())

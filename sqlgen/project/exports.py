@@ -34,8 +34,7 @@ class Exports:
 
         Gives the number of NULLs per column, or nothing where that is not the spec's own result.
         """
-        is_plain = view.cleaning and not view.definition.recipe and not view.cleaning.library.has_own_types
-        if self.folder is None or self.ending != "parquet" or not is_plain:
+        if self.folder is None or self.ending != "parquet" or not view.is_plain:
             return {}
         path = self.engine.scratch_file().with_suffix(".parquet")
         try:

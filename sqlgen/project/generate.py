@@ -37,7 +37,7 @@ def generate(
 def _local_views(stage: Stage, db: str | None, view: str | None, aws_profile: str | None) -> list[View]:
     """How a file is read depends on the file, so DuckDB's SQL needs the sources at hand."""
     from ..engines.duckdb import DuckDB
-    from .database import Catalog, needs_table
+    from .database import Catalog
     from .live import Local
 
     definitions = Definitions(stage)
@@ -49,7 +49,7 @@ def _local_views(stage: Stage, db: str | None, view: str | None, aws_profile: st
         for planned in plan_all(Local(definitions, engine, aws_profile), wanted, failures):
             if planned.name in read_by_others:
                 catalog.store(planned)
-            if planned.name in wanted and needs_table(planned):
+            if planned.name in wanted and planned.needs_table:
                 log.warning(
                     "%s has no SQL of its own: it needs Python, so `run` stores a table", planned.name
                 )

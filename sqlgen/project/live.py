@@ -7,8 +7,8 @@ from ..documents import load_yaml
 from ..engines.base import Engine
 from ..engines.remote import RemoteEngine
 from ..errors import DataError, Problems, SpecError, suggest
+from ..io.advice import options_for
 from ..io.inference import infer
-from ..io.options import ReadOptions
 from ..specs.compiler import columns_read
 from ..sql.quoting import TableName
 from .definitions import Definition, Definitions
@@ -41,7 +41,8 @@ class Live(Planner):
         rows = self.table_rows(table, schema)
         entry = self.engine.entry(table) if infer_types and isinstance(self.engine, RemoteEngine) else None
         is_raw = entry and entry.is_text_table and self.definitions.producer(str(table)) is None
-        return Input(rows, infer(self.engine, rows, definition.settings.options) if is_raw else {}, table)
+        options = replace(definition.settings.options, show_cells=not definition.recipe)
+        return Input(rows, infer(self.engine, rows, options) if is_raw else {}, table)
 
 
 class Local(Live):
@@ -58,14 +59,14 @@ class Local(Live):
             if source.lower().partition(".")[0] in {view.database.lower() for view in self.definitions.files}:
                 hint = suggest(source, map(str, self.definitions.files), "views")
                 raise SpecError(f"there is no view or file {source}", hint=hint)
-        options = replace(definition.settings.options, aws_profile=self.aws_profile)
-        if name:  # how the main source is laid out says nothing of a second one
-            options = ReadOptions(date_order=options.date_order, aws_profile=self.aws_profile)
+        given = replace(definition.settings.options, aws_profile=self.aws_profile)
         location = self.stage.locate(source)
-        if infer:
-            data, inferred = read_unconverted(self.engine, [location], options)
-        else:
-            data, inferred = read(self.engine, location, options, infer_types=False), {}
+        with options_for(given, is_second=bool(name), in_project=True) as options:
+            options = replace(options, show_cells=not definition.recipe)
+            if infer:
+                data, inferred = read_unconverted(self.engine, [location], options)
+            else:
+                data, inferred = read(self.engine, location, options, infer_types=False), {}
         if not infer and len({tuple(names) for _, names in data.headers}) > 1:
             headers = {file.name: names for file, names in data.headers}
             refuse_renamed_columns(headers, self._named_in_spec(definition))

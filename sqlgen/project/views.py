@@ -14,6 +14,7 @@ from ..names import folded_name
 from ..specs.compiler import Cleaning, columns_read
 from ..specs.fields import struct_of, with_fields
 from ..sql.athena_rules import check_statement, check_table_name, storable, storable_names
+from ..sql.python_functions import needs_python
 from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR, Schema
@@ -62,12 +63,22 @@ class View:
         """The tables and views that it reads, with the columns and types that it assumes."""
         return {given.table: given.rows.schema for given in self.inputs.values() if given.table}
 
+    @property
+    def is_plain(self) -> bool:
+        """Just a spec with the built-in types, so that a search for misfits computes every cell that can fail."""
+        return bool(self.cleaning and not self.definition.recipe and not self.cleaning.library.has_own_types)
+
     @cached_property
     def select_sql(self) -> str:
         with located(self.definition.where):
             if self.dialect == "duckdb":
                 return self.relation.sql("duckdb")
             return storable(self.relation).sql("athena", ordered=False)
+
+    @cached_property
+    def needs_table(self) -> bool:
+        """Whether another DuckDB client could not compute it."""
+        return needs_python(self.select_sql) or not all(given.durable for given in self.inputs.values())
 
     @cached_property
     def create_sql(self) -> str:

@@ -83,8 +83,12 @@ def misfits_from(column: ColumnSpec, figures: Sequence[Any]) -> Misfits | None:
 
 
 def checked_columns(cleaning: Cleaning) -> list[ColumnSpec]:
-    """Any text is a string, but an action may still fail on it."""
-    return [column for column in cleaning.columns if column.type != VARCHAR or column.actions]
+    """All but those that keep text as it is."""
+    return [
+        column
+        for column in cleaning.columns
+        if column.actions or {column.type, cleaning.source[column.source].type} != {VARCHAR}
+    ]
 
 
 def rejected_rows(cleaning: Cleaning, misfits: Sequence[Misfits]) -> Relation:

@@ -17,6 +17,7 @@ from ..sql.quoting import TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR
 from .fingerprint import create_statement
+from .limits import CHECK_ROWS
 from .planning import Change, Deployed
 from .sampling import sampled_views
 from .schedule import in_order
@@ -123,11 +124,15 @@ class Deployer:
         checked, report = self.checked[view.name], ViewReport(view.name, view.schema)
         if change.action != "keep":
             _fail_on(type_differences(view.name, view.schema, self.engine.schema_of(view.select_sql)))
+        rows, count = _rows_of(checked), None
         if checked.cleaning and any(column.type != VARCHAR for column in checked.cleaning.columns):
-            report.misfits = find_misfits(self.engine, checked.cleaning)[1]
+            count, report.misfits = find_misfits(self.engine, checked.cleaning)
             _fail_on([found.problem for found in report.misfits if found.problem])
-        rows = _rows_of(checked)
-        report.rows = evaluate_all(self.engine, rows)
+        if view.is_plain and count is not None:  # a second scan would double the bill, and find nothing
+            evaluate_all(self.engine, rows.limit(CHECK_ROWS))
+            report.rows = count
+        else:
+            report.rows = evaluate_all(self.engine, rows)
         report.notes += self._check_rules(view)
         if self.options.find_null_columns:
             report.null_columns = null_columns(self.engine, _rows_of(view))

@@ -43,7 +43,7 @@ class StageTables:
             rows = Relation.table(table, found.schema)
             if infer_types and found.is_text_table:
                 self.text_types[name] = infer(self.engine, rows, self.options)
-                rows = apply_types(rows, self.text_types[name])
+                rows = apply_types(rows, self.text_types[name], show_cells=self.options.show_cells)
         elif schema := self.engine.describe(table):
             rows = Relation.scan(table.sql, schema, ["row_number() OVER ()"])
         else:

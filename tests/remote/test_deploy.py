@@ -114,6 +114,19 @@ def test_checks_are_bounded_unless_full(project, cli, trino):
     assert "The checks read every row" in full.err
 
 
+def test_a_full_check_of_a_spec_reads_its_source_once(project, trino, front):
+    trino.execute(f"CREATE SCHEMA {project.db}_raw")
+    trino.execute(
+        f"""CREATE TABLE {project.db}_raw.big AS
+        SELECT IF(n = 5000, 'bad', CAST(n AS varchar)) AS id FROM UNNEST(sequence(1, 5000)) AS t(n)"""
+    )
+    project.view("big", {"id": {"type": "int"}})
+    [outcome] = sqlgen.deploy("prod", folder=project.root, full=True).outcomes
+    assert (outcome.checks.rows, [found.examples for found in outcome.checks.misfits]) == (5000, [["bad"]])
+    checks = [query for query in front.queries.values() if query.is_select and query.rows]
+    assert sorted(int(query.rows[0][0]) for query in checks) == [1000, 5000]
+
+
 def test_a_view_that_just_fits_is_checked_in_parts(project, monkeypatch):
     cells = {f"n{index}": ["1.5", "x" * index] for index in range(12)}
     project.raw("wide", **cells, never=["", "nan"])
