@@ -1,16 +1,17 @@
 """Reading a profile configuration in each of the shapes that AWS and Google keep it in."""
 
 import json
-import math
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..documents import parse_json
 from ..entities.types import entity_types
-from ..errors import Problems, SpecError, suggest
-from ..rules.selector import Selector
+from ..errors import Problems, SpecError, located
+from ..recipes.cloudformation import resolve, resources_in
+from ..rules.entry import Entry
+from ..rules.selector import Selector, read_selectors
 from ..sql.quoting import TableName
 from .config import Choice, ColumnChoice, ProfileConfig
 from .statistics import ALL, DATASET_STATISTICS, DEFAULT_SETTINGS, STATISTICS
@@ -49,85 +50,12 @@ _PARAMETERS: dict[str, dict[str, tuple[str, str]]] = {
 }
 
 
-@dataclass(frozen=True)
-class _Entry:
-    """A value and the path to it."""
-
-    value: Any
-    file: str
-    path: str
-    problems: Problems
-
-    @property
-    def where(self) -> str:
-        return f"{self.file}, {self.path}" if self.path else self.file
-
-    def complain(self, message: str, hint: str = "") -> None:
-        self.problems.add(message, where=self.where, hint=hint)
-
-    def refuse(self, expected: str) -> None:
-        self.complain(f"expected {expected}, not {json.dumps(self.value, default=str)[:80]}")
-
-    def keys(self, *known: str, ignored: Collection[str] = ()) -> dict[str, "_Entry"]:
-        """The entries that are set, by the known spelling of their keys: the CDK and gcloud have others."""
-        if not isinstance(self.value, Mapping):
-            self.refuse(f"an object with {', '.join(known)}" if known else "an object")
-            return {}
-        spelled = {_folded(key): key for key in (*ignored, *known)}
-        entries = {}
-        for key, value in self.value.items():
-            entry = replace(self, value=value, path=f"{self.path}.{key}".lstrip("."))
-            if _folded(key) not in spelled:
-                entry.complain(f"unknown key {key!r}", suggest(str(key), known, "keys"))
-            elif spelled[_folded(key)] in entries:
-                entry.complain(f"{key!r} is given twice")
-            elif value is not None:
-                entries[spelled[_folded(key)]] = entry
-        return entries
-
-    def only(self, key: str) -> "_Entry":
-        """The one entry that an object must have."""
-        entries = self.keys(key)
-        if self.value == {}:
-            self.complain(f"{key} is missing")
-        return entries.get(key) or replace(self, value=[], problems=Problems())
-
-    def items(self) -> Iterator["_Entry"]:
-        """A lone value counts as a list of one."""
-        if not isinstance(self.value, list | tuple):
-            yield self
-            return
-        for index, value in enumerate(self.value):
-            yield replace(self, value=value, path=f"{self.path}[{index}]")
-
-    def text(self) -> str:
-        if isinstance(self.value, str | int | float):
-            return str(self.value)
-        self.refuse("a single value")
-        return ""
-
-    def word(self, choices: Collection[str], plural: str) -> str | None:
-        if (word := self.text().strip().upper()) in choices:
-            return word
-        self.complain(f"{self.value!r} is not one of the {plural}", suggest(word, choices, plural))
-        return None
-
-    def number(self, least: float, most: float, expected: str, *, whole: bool) -> Any:
-        try:
-            number = float(str(self.value))
-        except ValueError:
-            number = math.nan
-        if least <= number <= most and (number.is_integer() or not whole):
-            return int(number) if whole else number
-        return self.refuse(expected)
-
-
 def read_config(document: Any, origin: str) -> ProfileConfig:
     problems = Problems()
-    entries = _unwrapped(_job_in(_Entry({} if document is None else document, origin, "", problems)))
+    entries = _unwrapped(_job_in(Entry({} if document is None else document, origin, "", problems)))
     found: dict[str, Any] = {}
     if entry := entries.get("ProfileColumns"):
-        found["columns"] = _selectors(entry)
+        found["columns"] = read_selectors(entry)
     if entry := entries.get("DatasetStatisticsConfiguration"):
         found["dataset"] = _choice(entry, DATASET_STATISTICS)
     if entry := entries.get("ColumnStatisticsConfigurations"):
@@ -154,33 +82,25 @@ def read_config(document: Any, origin: str) -> ProfileConfig:
     return ProfileConfig(origin=origin, **found)
 
 
-def _folded(key: object) -> str:
-    return str(key).replace("_", "").lower()
-
-
-def _job_in(entry: _Entry) -> _Entry:
+def _job_in(entry: Entry) -> Entry:
     """The properties of the profile job, if this is a CloudFormation template or one of its resources."""
     if not isinstance(entry.value, Mapping) or not (
         "Resources" in entry.value or "Properties" in entry.value
     ):
         return entry
-    resources = entry.value.get("Resources", {"": entry.value})
-    jobs = {
-        f"{name}.Properties".lstrip("."): resource["Properties"]
-        for name, resource in (resources.items() if isinstance(resources, Mapping) else ())
-        if isinstance(resource, Mapping)
-        and resource.get("Type") == _JOB
-        and isinstance(resource.get("Properties"), Mapping)
-        and resource["Properties"].get("Type") == "PROFILE"
-    }
-    if len(jobs) != 1:
-        message = f"the template has {len(jobs)} resources of type {_JOB} whose Type is PROFILE"
-        raise SpecError(message, where=entry.where, hint="Give a file with one.")
-    [(path, properties)] = jobs.items()
-    return replace(entry, value=properties, path=path)
+    template = dict(entry.value)
+    with located(entry.where):
+        jobs = {key: job for key, job in resources_in(template, _JOB).items() if job.get("Type") == "PROFILE"}
+        if len(jobs) != 1:
+            message = f"the template has {len(jobs)} resources of type {_JOB} whose Type is PROFILE"
+            raise SpecError(message, hint="Give a file with one.")
+        [(key, job)] = jobs.items()
+        # The other properties often name what only a stack has.
+        resolved = {name: resolve(job.get(name), template) for name in ("ProfileConfiguration", "JobSample")}
+    return replace(entry, value=job | resolved, path=f"{key}.Properties")
 
 
-def _unwrapped(entry: _Entry) -> dict[str, _Entry]:
+def _unwrapped(entry: Entry) -> dict[str, Entry]:
     entries = entry.keys(*_KEYS, *_WRAPPERS, ignored=_IGNORED)
     for wrapper in _WRAPPERS:
         if wrapper in entries:
@@ -188,36 +108,22 @@ def _unwrapped(entry: _Entry) -> dict[str, _Entry]:
     return entries
 
 
-def _selectors(entry: _Entry) -> tuple[Selector, ...] | None:
-    selectors = []
-    for item in entry.items():
-        keys = item.keys("Name", "Regex")
-        if item.value == {}:
-            item.refuse("a Name or a Regex")
-        for key, given in keys.items():
-            selectors.append(Selector(given.text(), key == "Regex", given.where))
-            if key == "Regex":
-                with entry.problems.collect():
-                    selectors[-1].pick([])
-    return tuple(selectors) or None
-
-
-def _column_choice(entry: _Entry) -> ColumnChoice:
+def _column_choice(entry: Entry) -> ColumnChoice:
     keys = entry.keys("Selectors", "Statistics")
     # AWS's own example lists data-set statistics for a column, where they mean nothing.
     known = (*STATISTICS, *DATASET_STATISTICS)
     return ColumnChoice(
-        _selectors(keys["Selectors"]) if "Selectors" in keys else None,
+        read_selectors(keys["Selectors"]) if "Selectors" in keys else None,
         _choice(keys["Statistics"], known) if "Statistics" in keys else Choice(),
     )
 
 
-def _statistics(entry: _Entry, known: Collection[str]) -> tuple[str, ...]:
+def _statistics(entry: Entry, known: Collection[str]) -> tuple[str, ...]:
     names = [item.word([*known, "ALL", "NONE"], "statistics") for item in entry.items()]
     return () if "NONE" in names else tuple(known) if "ALL" in names else tuple(filter(None, names))
 
 
-def _choice(entry: _Entry, known: Collection[str]) -> Choice:
+def _choice(entry: Entry, known: Collection[str]) -> Choice:
     keys = entry.keys("IncludedStatistics", "Overrides")
     overrides: dict[str, dict[str, str]] = {}
     settings: dict[str, Any] = {}
@@ -244,13 +150,13 @@ def _choice(entry: _Entry, known: Collection[str]) -> Choice:
     return Choice(included, overrides, settings)
 
 
-def _parameter(entry: _Entry, form: str) -> Any:
+def _parameter(entry: Entry, form: str) -> Any:
     if form == "selectors":
         if isinstance(entry.value, str):  # JSON inside a string
             with entry.problems.collect(entry.where):
-                return _selectors(replace(entry, value=parse_json(entry.value)))
+                return read_selectors(replace(entry, value=parse_json(entry.value)))
             return None
-        return _selectors(entry)
+        return read_selectors(entry)
     if form == "threshold":
         return entry.number(0, 1e300, "a number, 0 or more", whole=False)
     if form == "bins":
@@ -261,7 +167,7 @@ def _parameter(entry: _Entry, form: str) -> Any:
     return entry.number(least, ALL, f'a whole number, {least} or more, or "ALL"', whole=True)
 
 
-def _entities(entry: _Entry) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _entities(entry: Entry) -> tuple[tuple[str, ...], tuple[str, ...]]:
     keys = entry.keys("EntityTypes", "AllowedStatistics")
     given = list(keys["EntityTypes"].items()) if "EntityTypes" in keys else []
     if not given:
@@ -276,7 +182,7 @@ def _entities(entry: _Entry) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(dict.fromkeys(types)), tuple(allowed)
 
 
-def _job_sample(entry: _Entry) -> int | None:
+def _job_sample(entry: Entry) -> int | None:
     keys = entry.keys("Mode", "Size")
     if "Mode" in keys and keys["Mode"].word(("FULL_DATASET", "CUSTOM_ROWS"), "modes") == "FULL_DATASET":
         return None
@@ -286,7 +192,7 @@ def _job_sample(entry: _Entry) -> int | None:
     return size and int(min(size, ALL))
 
 
-def _results_table(entry: _Entry) -> TableName | None:
+def _results_table(entry: Entry) -> TableName | None:
     """BigQuery's data set becomes the database. Its project has no counterpart."""
     resource = r"(?:.*/)?datasets/(\w+)/tables/(\w+)|(?:[\w:-]+\.)?(\w+)\.(\w+)"
     if match := re.fullmatch(resource, entry.text(), re.ASCII):

@@ -3,23 +3,25 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from ..documents import load_data
-from ..errors import Problems, SpecError, located, suggest
+from ..errors import Problems, SpecError, located
 from ..recipes.cloudformation import resolve, resources_in
 from ..recipes.loader import lower_camel
-from ..sql.regex import translate_pattern
+from .entry import Entry
 from .grammar import parse_check, read_decimal
 from .model import Rule, Rules, Ruleset, Threshold
-from .selector import Selector
+from .selector import read_selectors
 
 _RESOURCE = "AWS::DataBrew::Ruleset"
-_RULE_KEYS = ("name", "checkExpression", "substitutionMap", "columnSelectors", "threshold", "disabled")
+_RULE_KEYS = ("CheckExpression", "SubstitutionMap", "ColumnSelectors", "Threshold", "Disabled")
 _RULE_SHAPE = 'A rule looks like {"Name": ..., "CheckExpression": ":col1 > :val1", "SubstitutionMap": {...}}.'
 _THRESHOLD_TYPES = {
     "GREATER_THAN_OR_EQUAL": ">=",
@@ -57,7 +59,7 @@ def _find_rulesets(document: Any) -> list[dict[str, Any]]:
         listed = [lower_camel(item) if isinstance(item, Mapping) else {} for item in document]
         if all("rules" in entries for entries in listed):
             return listed
-        if any(entries.keys() & set(_RULE_KEYS[1:]) for entries in listed):
+        if any(key[:1].upper() + key[1:] in _RULE_KEYS for entries in listed for key in entries):
             return [{"rules": document}]
     raise SpecError(
         "there are no rules here", hint=f'A ruleset is {{"Name": ..., "Rules": [...]}}. {_RULE_SHAPE}'
@@ -79,11 +81,8 @@ def _ruleset(entries: dict[str, Any], origin: str, name: str, several: bool, pro
     if not isinstance(listed, list) or not listed:
         problems.add("Rules must be a list of one rule or more", where=origin, hint=_RULE_SHAPE)
         listed = []
-    rules = []
-    for number, written in enumerate(listed, 1):
-        with problems.collect(f"{origin}, rule {number}"):
-            if rule := _rule(written, origin, number, problems):
-                rules.append(rule)
+    read = (_rule(written, origin, number, problems) for number, written in enumerate(listed, 1))
+    rules = [rule for rule in read if rule]
     arn = entries.get("resourceArn") or entries.get("arn") or ""
     modified = _moment(entries.get("lastModifiedDate"))
     return Ruleset(name, rules, _text(entries.get("description") or ""), _text(arn), modified)
@@ -91,42 +90,40 @@ def _ruleset(entries: dict[str, Any], origin: str, name: str, several: bool, pro
 
 def _rule(written: Any, origin: str, number: int, problems: Problems) -> Rule | None:
     """None for a disabled rule, or for one with problems."""
-    entries = _entries(written, "a rule")
-    name = _text(entries.get("name") or f"rule {number}")
-    where = f"{origin}, rule {number}" + f" ({name})" * ("name" in entries)
+    given_name = written.get("Name", written.get("name")) if isinstance(written, Mapping) else None
+    name = _text(given_name or f"rule {number}")
+    entry = Entry(written, f"{origin}, rule {number}" + f" ({name})" * bool(given_name), "", problems)
     problems_before = len(problems.found)
-    definition: dict[str, Any] = {"Name": name, "Disabled": False}
-    with problems.collect(where):
-        _refuse_unknown(entries, (*_RULE_KEYS, "description"))
-    with problems.collect(where):
-        if _choice(entries.get("disabled", False), ("TRUE", "FALSE"), "Disabled") == "TRUE":
-            return None
-    with problems.collect(where):
-        if not isinstance(expression := entries.get("checkExpression"), str):
-            raise SpecError("the rule has no CheckExpression", hint=_RULE_SHAPE)
-        values = _substitutions(entries.get("substitutionMap", {}))
-        definition |= {"CheckExpression": expression, "SubstitutionMap": values}
-        check = parse_check(expression, values, has_selectors=bool(entries.get("columnSelectors")))
-    threshold, selectors = Threshold(), []
-    with problems.collect(where):
-        if "threshold" in entries:
-            threshold, definition["Threshold"] = _threshold(entries["threshold"])
-    with problems.collect(where):
-        if given := entries.get("columnSelectors"):
-            selectors = [_selector(item) for item in (given if isinstance(given, list) else [given])]
-            definition["ColumnSelectors"] = [{"Regex" if s.is_regex else "Name": s.text} for s in selectors]
+    keys = entry.keys("Name", *_RULE_KEYS, ignored=["Description"])
+    if "Disabled" in keys and keys["Disabled"].word(("TRUE", "FALSE"), "allowed values") == "TRUE":
+        return None
+    if "CheckExpression" not in keys:
+        entry.complain("the rule has no CheckExpression", _RULE_SHAPE)
+        return None
+    expression = keys["CheckExpression"].text()
+    selectors = read_selectors(keys["ColumnSelectors"]) if "ColumnSelectors" in keys else None
+    with problems.collect(entry.where):
+        values = _substitutions(keys["SubstitutionMap"]) if "SubstitutionMap" in keys else {}
+        check = parse_check(expression, values, has_selectors=bool(selectors))
+    threshold, shown = _threshold(keys["Threshold"]) if "Threshold" in keys else (Threshold(), None)
     if len(problems.found) > problems_before:
         return None
-    wording = re.sub(r":\w+", lambda variable: values[variable[0]], definition["CheckExpression"])
-    return Rule(name, where, check, wording, selectors, threshold, definition)
+    definition = {"Name": name, "Disabled": False, "CheckExpression": expression, "SubstitutionMap": values}
+    if shown:
+        definition["Threshold"] = shown
+    if selectors:
+        definition["ColumnSelectors"] = [{"Regex" if s.is_regex else "Name": s.text} for s in selectors]
+    wording = re.sub(r":\w+", lambda variable: values[variable[0]], expression)
+    return Rule(name, entry.where, check, wording, selectors or (), threshold, definition)
 
 
-def _substitutions(written: Any) -> dict[str, str]:
+def _substitutions(entry: Entry) -> dict[str, str]:
+    written = entry.value
     if isinstance(written, list):
-        pairs = [_entries(item, "an entry of SubstitutionMap") for item in written]
-        if any(pair.keys() != {"valueReference", "value"} for pair in pairs):
+        pairs = [item.keys("ValueReference", "Value") for item in entry.items()]
+        if any(len(pair) < 2 for pair in pairs):
             raise SpecError("each entry of a SubstitutionMap list needs a ValueReference and a Value")
-        written = {_text(pair["valueReference"]): pair["value"] for pair in pairs}
+        written = {pair["ValueReference"].text(): pair["Value"].value for pair in pairs}
         if len(written) < len(pairs):
             raise SpecError("the SubstitutionMap gives a ValueReference twice")
     if not isinstance(written, Mapping):
@@ -136,29 +133,19 @@ def _substitutions(written: Any) -> dict[str, str]:
     }
 
 
-def _threshold(written: Any) -> tuple[Threshold, dict[str, Any]]:
-    entries = _entries(written, "Threshold")
-    _refuse_unknown(entries, ("value", "type", "unit"))
-    type_ = _choice(entries.get("type", "GREATER_THAN_OR_EQUAL"), _THRESHOLD_TYPES, "the Threshold's Type")
-    unit = _choice(entries.get("unit", "PERCENTAGE"), ("COUNT", "PERCENTAGE"), "the Threshold's Unit")
-    given = _text(entries.get("value"))
-    value = read_decimal(given)
-    if value is None or value < 0 or (unit == "PERCENTAGE" and value > 100):
-        allowed = "a percentage from 0 to 100" if unit == "PERCENTAGE" else "a number of rows"
-        raise SpecError(f"the Threshold's Value must be {allowed}, not {given}")
-    shown = {"Type": type_, "Unit": unit, "Value": int(value) if value == int(value) else float(value)}
-    return Threshold(_THRESHOLD_TYPES[type_], value, unit == "PERCENTAGE"), shown
-
-
-def _selector(written: Any) -> Selector:
-    entries = _entries(written, "a column selector")
-    _refuse_unknown(entries, ("name", "regex"))
-    if len(entries) != 1:
-        raise SpecError("a column selector has either a Name or a Regex")
-    [(kind, text)] = entries.items()
-    if kind == "regex":
-        translate_pattern(_text(text))
-    return Selector(_text(text), kind == "regex")
+def _threshold(entry: Entry) -> tuple[Threshold, dict[str, Any]]:
+    """As it is judged, and as the report repeats it."""
+    keys = entry.keys("Value", "Type", "Unit")
+    type_ = keys["Type"].word(_THRESHOLD_TYPES, "types") if "Type" in keys else "GREATER_THAN_OR_EQUAL"
+    unit = keys["Unit"].word(("COUNT", "PERCENTAGE"), "units") if "Unit" in keys else "PERCENTAGE"
+    is_percentage = unit == "PERCENTAGE"
+    most, expected = (100, "a percentage from 0 to 100") if is_percentage else (2**63, "a number of rows")
+    given = keys.get("Value") or replace(entry, value=None, path=f"{entry.path}.Value")
+    value = given.number(0, most, expected, whole=False) or 0.0
+    shown = {"Type": type_, "Unit": unit, "Value": int(value) if value.is_integer() else value}
+    return Threshold(
+        _THRESHOLD_TYPES.get(type_ or "", ""), Decimal(str(shown["Value"])), is_percentage
+    ), shown
 
 
 def _moment(written: Any) -> str:
@@ -170,25 +157,6 @@ def _moment(written: Any) -> str:
         )
         return f"{moment.astimezone(UTC) if moment.tzinfo else moment:%a %b %d %H:%M:%S UTC %Y}"
     return ""
-
-
-def _entries(written: Any, what: str) -> dict[str, Any]:
-    if not isinstance(written, Mapping):
-        raise SpecError(f"{what} must be an object, not {_text(written)[:60]}")
-    return {key: value for key, value in lower_camel(written).items() if value is not None}
-
-
-def _refuse_unknown(entries: Mapping[str, Any], known: tuple[str, ...]) -> None:
-    if unknown := [key[:1].upper() + key[1:] for key in entries if key not in known]:
-        choices = [key[0].upper() + key[1:] for key in known]
-        raise SpecError(f"unknown key {unknown[0]!r}", hint=suggest(unknown[0], choices, "keys"))
-
-
-def _choice(written: Any, choices: Iterable[str], what: str) -> str:
-    text = _text(written)
-    if text.upper() not in choices:
-        raise SpecError(f"{what} cannot be {text!r}", hint=suggest(text, choices, "allowed values"))
-    return text.upper()
 
 
 def _text(value: Any) -> str:

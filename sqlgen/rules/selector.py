@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import SpecError, located
 from ..names import find_column
+from .entry import Entry
 
 _REGEX_SECONDS = 1
 
@@ -30,3 +31,17 @@ class Selector:
                 return [name for name in names if pattern.fullmatch(name, timeout=_REGEX_SECONDS)]
             except TimeoutError:
                 raise SpecError(f"{self.text!r} takes too long to match", hint="Simplify it.") from None
+
+
+def read_selectors(entry: Entry) -> tuple[Selector, ...] | None:
+    """None for an empty list."""
+    selectors = []
+    for item in entry.items():
+        if item.is_empty:
+            item.refuse("a Name or a Regex")
+        for key, given in item.keys("Name", "Regex").items():
+            selectors.append(Selector(given.text(), key == "Regex", given.where))
+            if key == "Regex":
+                with entry.problems.collect():
+                    selectors[-1].pick([])  # which refuses a faulty pattern
+    return tuple(selectors) or None

@@ -118,9 +118,10 @@ def test_correlated_columns(config, count):
         ),
         (
             "stack.yaml",
+            "Parameters: {Rows: {Type: Number, Default: 3}}\n"
             "Resources:\n Job:\n  Type: AWS::DataBrew::Job\n  Properties:\n"
             "   Type: PROFILE\n   RoleArn: !Ref Role\n"
-            "   JobSample: {Size: 3}\n   ProfileConfiguration:\n    ProfileColumns:\n    - Name: id\n",
+            "   JobSample: {Size: !Ref Rows}\n   ProfileConfiguration:\n    ProfileColumns:\n    - Name: id\n",
         ),
         (
             "scan.yaml",
@@ -140,6 +141,8 @@ def test_shapes_of_file(tmp_path, name, text):
     [
         ({"ProfileColums": []}, ["ProfileColums", "Did you mean 'ProfileColumns'"]),
         ([], ["expected an object with ProfileColumns"]),
+        ({"ProfileColumns": [{"Name": None}]}, ["ProfileColumns[0]", "a Name or a Regex"]),
+        ({"excludeFields": {"fieldNames": None}}, ["excludeFields", "fieldNames is missing"]),
         ({"ProfileColumns": ["id"]}, ["ProfileColumns[0]", "Name, Regex"]),
         ({"ProfileColumns": [{"Regex": "("}]}, ["ProfileColumns[0].Regex", "not a valid regular expression"]),
         ({"ProfileColumns": [{"Regex": "zz"}]}, ["selects no column", "example_2"]),

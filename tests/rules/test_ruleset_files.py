@@ -78,6 +78,8 @@ def test_every_problem_is_named_at_once(tmp_path):
         ({"Threshold": {"Value": 101}}, "from 0 to 100"),
         ({"Threshold": {"Value": 1, "Unit": "ROWS"}}, "COUNT, PERCENTAGE"),
         ({"ColumnSelectors": [{"Regex": "*"}]}, "not a valid regular expression"),
+        ({"ColumnSelectors": [{"Name": None}]}, "expected a Name or a Regex"),
+        ({"Threshold": {"Unit": "COUNT"}}, "Threshold.Value: expected a number of rows"),
         ({"SubstitutionMap": 7}, "must be an object"),
     ]
     path = tmp_path / "rules.json"
@@ -85,7 +87,7 @@ def test_every_problem_is_named_at_once(tmp_path):
     with pytest.raises(SpecError) as caught:
         load_ruleset(path)
     for number, (problem, (_, message)) in enumerate(zip(caught.value.problems, faults, strict=True), 1):
-        assert problem.where == f"{path}, rule {number} (adult)"
+        assert problem.where.startswith(f"{path}, rule {number} (adult)")
         assert message in str(problem)
 
 
