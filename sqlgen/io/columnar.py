@@ -48,10 +48,12 @@ def _refuse_rounding(engine: DuckDB, scan: Scan, floats: Mapping[str, DuckDBPyTy
         if name not in own:  # a nested field of the same name
             continue
         there_and_back = f"TRY_CAST(CAST(CAST({column} AS {floats[name]}) AS VARCHAR) AS {own[name]})"
-        changed = f"SELECT {column} FROM {call} WHERE {there_and_back} IS DISTINCT FROM {column} LIMIT 1"
-        for (value,) in engine.query(changed).rows:
+        changed = (
+            f"SELECT file_row_number + 1 FROM {call} WHERE {there_and_back} IS DISTINCT FROM {column} LIMIT 1"
+        )
+        for (row,) in engine.query(changed).rows:
             raise DataError(
-                f"{name!r} is floating-point in other files, which would change this file's value {value}",
+                f"{name!r} is floating-point in other files, which would change this file's value in row {row}",
                 where=by_path[path].name,
                 hint="Give the column one type in all the files.",
             )

@@ -13,6 +13,7 @@ from .candidates import Evidence
 from .csv_layout import Layout
 from .csv_rows import Dialect, Quoting, Row, StrayQuoteError, read_rows, row_too_long
 from .limits import MAX_ROW_BYTES
+from .options import ReadOptions
 from .sources import SourceFile
 
 log = logging.getLogger("sqlgen")
@@ -35,24 +36,24 @@ class Checked:
     evidence: Sequence[Evidence] = ()  # for each column, if the files were surveyed
 
 
-def tidied(engine: DuckDB, file: SourceFile, layout: Layout) -> Checked:
+def tidied(engine: DuckDB, file: SourceFile, layout: Layout, options: ReadOptions) -> Checked:
     """A copy with one kind of line ending, and no blank rows or repeated headers. It reports a faulty row."""
     try:
-        return _rewrite(engine, file, layout)
+        return _rewrite(engine, file, layout, options)
     except StrayQuoteError as error:
         # Tab-separated files often use no quoting at all, so that a cell may start with a quote.
         others: list[Quoting] = ["backslash", "none"] if layout.dialect.delimiter == "\t" else ["backslash"]
         for quoting in others:
             with suppress(DataError):
                 checked = _rewrite(
-                    engine, file, replace(layout, dialect=replace(layout.dialect, quoting=quoting))
+                    engine, file, replace(layout, dialect=replace(layout.dialect, quoting=quoting)), options
                 )
                 log.info("%s: %s", error.problems[0].where, _OTHER_QUOTING[quoting])
                 return checked
         raise
 
 
-def _rewrite(engine: DuckDB, file: SourceFile, layout: Layout) -> Checked:
+def _rewrite(engine: DuckDB, file: SourceFile, layout: Layout, options: ReadOptions) -> Checked:
     width = len(layout.headers)
     plain = replace(layout, dialect=Dialect(), skip=0, fields=width)
     copy = file.copied_to(engine.scratch_file())
@@ -62,7 +63,7 @@ def _rewrite(engine: DuckDB, file: SourceFile, layout: Layout) -> Checked:
         writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL)
         if layout.has_header:
             writer.writerow([""] * width)
-        for line, cells in _data_rows(file, layout):
+        for line, cells in _data_rows(file, layout, options):
             size = writer.writerow(cells[:width])
             if size * 4 > _DUCKDB_ROW_BYTES:
                 checked.long_rows = True
@@ -74,7 +75,7 @@ def _rewrite(engine: DuckDB, file: SourceFile, layout: Layout) -> Checked:
     return checked
 
 
-def _data_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
+def _data_rows(file: SourceFile, layout: Layout, options: ReadOptions) -> Iterator[Row]:
     rows = read_rows(file.path, file.name, layout.dialect, layout.skip)
     if layout.has_header:
         next(rows)
@@ -98,7 +99,7 @@ def _data_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
             repeats += 1
             continue
         if len(cells) != layout.fields or (width < layout.fields and row.extent > width):
-            raise _ragged(file, layout, row)
+            raise _ragged(file, layout, row, options)
         yield row
     if blank:
         log.info("%s: skipped %s with no value in any cell", file.name, counted(blank, "row"))
@@ -106,7 +107,7 @@ def _data_rows(file: SourceFile, layout: Layout) -> Iterator[Row]:
         log.info("%s: skipped %s of the header", file.name, counted(repeats, "repeat"))
 
 
-def _ragged(file: SourceFile, layout: Layout, row: Row) -> DataError:
+def _ragged(file: SourceFile, layout: Layout, row: Row, options: ReadOptions) -> DataError:
     count, delimiter = len(row.cells), layout.dialect.delimiter
     model = "the header" if layout.has_header else "the first row"
     expected = len(layout.headers) if row.extent > len(layout.headers) else layout.fields
@@ -117,7 +118,7 @@ def _ragged(file: SourceFile, layout: Layout, row: Row) -> DataError:
     )
     return DataError(
         f"this row has {counted(count, 'cell')} and {model} (line {layout.skip + 1})"
-        f" has {expected}: {delimiter.join(row.cells)[:80]!r}",
+        f" has {expected}: {options.shown(delimiter.join(row.cells)[:80])}",
         where=f"{file.name}:{row.line}",
         hint=f"{cause} If the layout was misjudged, give --delimiter or --skip-rows.",
     )

@@ -47,7 +47,7 @@ def scan_delimited(
         for file in alike:
             with reading(file.name):
                 own = layout if file is alike[0] or layout.skip else find_layout(file, options)
-                found.append(checked([file], own) or tidied(engine, file, own))
+                found.append(checked([file], own) or tidied(engine, file, own, options))
     _, first = tables[0]
     choices = {
         "delimiter": first.dialect.delimiter,
@@ -69,7 +69,7 @@ def _tables(
                 if layout is None or layout.skip or layout.units or not layout.has_header:
                     layout = find_layout(file, options)
                     _log_guesses(file, layout, options)
-                if options.skip_footer is None and (lines := totals_lines(file, layout)):
+                if options.skip_footer is None and (lines := totals_lines(file, layout, options)):
                     file = without_last_lines(engine, file, lines)
                     layout = find_layout(file, options)
             yield file, layout
@@ -79,7 +79,12 @@ def _log_guesses(file: SourceFile, layout: Layout, options: ReadOptions) -> None
     if layout.titles:
         title = layout.dialect.delimiter.join(layout.titles[0].cells[: layout.titles[0].extent])
         lines = counted(layout.skip, "line")
-        log.info("%s: skipped %s above the table, from %.60r (see --skip-rows)", file.name, lines, title)
+        log.info(
+            "%s: skipped %s above the table, from %s (see --skip-rows)",
+            file.name,
+            lines,
+            options.shown(title[:60]),
+        )
     if layout.units:
         units = " ".join(filter(None, layout.units.cells))
         log.info("%s: skipped a row of units, %.60r (--skip-rows %d keeps it)", file.name, units, layout.skip)

@@ -16,6 +16,7 @@ from ..errors import DataError
 from ..wording import counted
 from .csv_layout import Layout
 from .csv_rows import Row, read_rows
+from .options import ReadOptions
 from .sources import SourceFile
 
 log = logging.getLogger("sqlgen")
@@ -71,7 +72,7 @@ def without_last_lines(engine: DuckDB, file: SourceFile, count: int) -> SourceFi
     return file.copied_to(copy)
 
 
-def totals_lines(file: SourceFile, layout: Layout) -> int:
+def totals_lines(file: SourceFile, layout: Layout, options: ReadOptions) -> int:
     """How many lines at the end are a row of totals and the notes below it.
 
     Such a row says that it is a total, and adds up. Where it does only one of the two, the user must decide.
@@ -92,7 +93,9 @@ def totals_lines(file: SourceFile, layout: Layout) -> int:
     is_all_sums = has_only_amounts and right == len(totals)
     if is_labelled and (is_all_sums or (right and above > 1)):
         notes = f", and {counted(count - 1, 'line')} below it" * (count > 1)
-        log.info("%s: left out the row of totals, %.60r%s (see --skip-footer)", where, line, notes)
+        log.info(
+            "%s: left out the row of totals, %s%s (see --skip-footer)", where, options.shown(line[:60]), notes
+        )
         return count
     if is_labelled and has_only_amounts:
         doubt = "is labelled as totals, but is not the sum of the rows above"
@@ -101,7 +104,7 @@ def totals_lines(file: SourceFile, layout: Layout) -> int:
     else:
         return 0
     raise DataError(
-        f"this row {doubt}: {line[:80]!r}",
+        f"this row {doubt}: {options.shown(line[:80])}",
         where=where,
         hint=f"Give --skip-footer {count} to leave it out, or --skip-footer 0 to read it as data.",
     )

@@ -98,7 +98,9 @@ def infer_columns(
     shown = {found[0].decimal for found in readings.values() if len(found) == 1 and found[0].type == DOUBLE}
     inferred = {name: _settle(found, shown, usual_decimal, options) for name, found in readings.items()}
     for column in () if quiet else state:
-        if inferred[column.name].type == VARCHAR and (reason := _why_text(column, inferred[column.name])):
+        if inferred[column.name].type == VARCHAR and (
+            reason := _why_text(column, inferred[column.name], options)
+        ):
             log.info("%r stays text: %s", column.name, reason)
     for name in (name for name, found in inferred.items() if found.formats == (SERIAL,)):
         log.info(
@@ -107,22 +109,22 @@ def infer_columns(
     return inferred
 
 
-def _why_text(column: _Column, found: TextType) -> str | None:
+def _why_text(column: _Column, found: TextType, options: ReadOptions) -> str | None:
     """Only where a person would have expected another type."""
     if found.unsettled == "date_order":
-        return f"{min(column.values)!r} could be day first or month first (see --date-order)"
+        return f"{options.shown(min(column.values))} could be day first or month first (see --date-order)"
     if found.unsettled == "decimal":
-        return f"the marks in {max(column.values, key=len)!r} could be read two ways (see --decimal)"
+        return f"the marks in {options.shown(max(column.values, key=len))} could be read two ways (see --decimal)"
     most_odd = len(column.values) // 3
     odd = list(islice(filterfalse(looks_like_date, sorted(column.values)), most_odd + 1))
     if len(odd) <= most_odd and (odd or column.misfit):
-        return f"{(odd[0] if odd else column.misfit)!r:.42} is not a date like the others"
+        return f"{options.shown((odd[0] if odd else str(column.misfit))[:40])} is not a date like the others"
     if column.values and not odd:
-        return f"no one format reads all its dates without loss, such as {max(column.values)!r:.42}"
+        return f"no one format reads all its dates without loss, such as {options.shown(max(column.values)[:40])}"
     odd = sorted(value for value in column.values if not looks_numeric(value))
     words = [value for value in odd if not looks_numeric(value.strip("$€£¥% \xa0"))]
     if odd and len(words) * 3 <= len(column.values) and column.accepts(DOUBLE):
-        return f"{odd[0][:40]!r} is not a number"
+        return f"{options.shown(odd[0][:40])} is not a number"
     return None
 
 

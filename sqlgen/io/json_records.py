@@ -71,7 +71,7 @@ def _survey(engine: DuckDB, files: Sequence[SourceFile]) -> tuple[dict[str, Any]
     try:
         structure, has_long_numbers, stray = engine.query(
             f"SELECT json_group_structure(json), bool_or(regexp_matches(json, {quote_text(_LONG_NUMBER)})),"
-            " min((file_index, left(json, 60))) FILTER (NOT starts_with(json, '{'))"
+            " min((file_index, left(json, 1))) FILTER (NOT starts_with(json, '{'))"
             f" FROM {_objects(files)}"
         ).rows[0]
         shape = json.loads(structure or "{}")
@@ -90,7 +90,7 @@ def _survey(engine: DuckDB, files: Sequence[SourceFile]) -> tuple[dict[str, Any]
         ) from None
     if stray:
         raise DataError(
-            f"a record is not a JSON object: {stray[1]!r}",
+            f"a record is not a JSON object, but {'an array' if stray[1] == '[' else 'a single value'}",
             where=files[stray[0]].name,
             hint='Give an array of objects, or one object a line: {"id": 1}.',
         )

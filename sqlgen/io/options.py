@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
+from unicodedata import category
 
 from ..errors import Problems, SpecError
 
@@ -27,6 +28,7 @@ class ReadOptions:
     date_order: str | None = None  # "dmy" or "mdy"
     date_serials: bool | None = None  # False keeps 45321 a number, though its header names a date
     aws_profile: str | None = None
+    show_cells: bool = True  # in messages; False gives only their form, such as 999-99-9999
 
     def __post_init__(self) -> None:
         if self.encoding is not None:
@@ -56,6 +58,13 @@ class ReadOptions:
                 )
             object.__setattr__(self, "date_order", self.date_order.lower())
 
+    def shown(self, cells: str) -> str:
+        """A cell or a row, for a message."""
+        if self.show_cells:
+            return repr(cells)
+        form = "".join("9" if c.isnumeric() else "x" if category(c)[0] in "LM" else c for c in cells)
+        return f"text of the form {form!r}"
+
     @classmethod
     def from_settings(cls, settings: "Mapping[str, Node]", problems: Problems) -> "ReadOptions":
         """From the entries of a larger mapping; those outside READ_OPTION_KEYS are the caller's."""
@@ -69,6 +78,14 @@ class ReadOptions:
         return cls(**values)
 
 
+def checked_options(options: object) -> ReadOptions:
+    if not isinstance(options, ReadOptions):
+        raise SpecError(
+            f"`options` cannot be a {type(options).__name__}", hint="Give sqlgen.ReadOptions(delimiter=...)."
+        )
+    return options
+
+
 def _value(key: str, node: "Node") -> str | int | bool:
     if key in ("header", "date_serials"):
         return node.flag(key)
@@ -80,6 +97,8 @@ def _value(key: str, node: "Node") -> str | int | bool:
     return int(text)
 
 
-# Those of sqlgen.yaml. The profile is the choice of whoever runs it.
-READ_OPTION_KEYS = tuple(field.name for field in fields(ReadOptions) if field.name != "aws_profile")
+# Those of sqlgen.yaml. The others are the choice of whoever runs it.
+READ_OPTION_KEYS = tuple(
+    field.name for field in fields(ReadOptions) if field.name not in ("aws_profile", "show_cells")
+)
 GUESS = ReadOptions()

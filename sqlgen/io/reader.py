@@ -22,7 +22,7 @@ from .delimited import scan_delimited
 from .frames import register_frame
 from .inference import any_type, infer_columns
 from .json_records import scan_json
-from .options import GUESS, ReadOptions
+from .options import GUESS, ReadOptions, checked_options
 from .scan import Scan, partition_columns, unite
 from .sources import SourceFile, find_files
 from .text import as_utf8
@@ -45,36 +45,33 @@ _UNTYPED = ("CSV", "Excel")
 
 def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_types: bool) -> Dataset:
     """Open a source. Without `infer_types`, every column of delimited text or a workbook is text."""
-    locations = [source] if isinstance(source, str | os.PathLike) else source
-    if not isinstance(locations, list | tuple):
-        return _typed(engine, register_frame(engine, source))
-    if not all(isinstance(location, str | os.PathLike) for location in locations):
-        raise SpecError("a list must hold paths or URLs", hint="Put rows into an Arrow table or a frame.")
     if infer_types:
-        return _converted(*read_unconverted(engine, locations, options))
+        return with_types(*read_unconverted(engine, source, options))
     with engine.progress("Reading"):
-        return _open(engine, locations, options, for_inference=False)[0]
+        return _open(engine, source, options, for_inference=False)[0]
 
 
 def read_unconverted(
-    engine: DuckDB, locations: Sequence[Location], options: ReadOptions, *, quiet: bool = False
+    engine: DuckDB, source: Source, options: ReadOptions, *, quiet: bool = False
 ) -> tuple[Dataset, dict[str, TextType]]:
-    """Files with their text left as text, and the types that it has."""
+    """A source with its text left as text, and the types that it has."""
     with engine.progress("Reading"):
-        data, evidence = _open(engine, locations, options, for_inference=True)
-        inferred = _text_types(engine, data, options, evidence, quiet=quiet)
+        data, evidence = _open(engine, source, options, for_inference=True)
+        inferred = _text_types(engine, data, options, evidence, quiet=quiet) if data.files else {}
     for name, found in inferred.items():
         log.debug("  %r: %s", name, found)
     return data, inferred
 
 
 def _open(
-    engine: DuckDB, locations: Sequence[Location], options: ReadOptions, *, for_inference: bool
+    engine: DuckDB, source: Source, options: ReadOptions, *, for_inference: bool
 ) -> tuple[Dataset, Mapping[str, Evidence]]:
-    if not isinstance(options, ReadOptions):
-        raise SpecError(
-            f"`options` cannot be a {type(options).__name__}", hint="Give sqlgen.ReadOptions(delimiter=...)."
-        )
+    locations = [source] if isinstance(source, str | os.PathLike) else source
+    if not isinstance(locations, list | tuple):
+        return _typed(engine, register_frame(engine, source)), {}
+    if not all(isinstance(location, str | os.PathLike) for location in locations):
+        raise SpecError("a list must hold paths or URLs", hint="Put rows into an Arrow table or a frame.")
+    checked_options(options)
     files = find_files(engine, locations, options.aws_profile)
     scans, choices = _scans(engine, files, options, for_inference)
     from_sql, names = unite(scans)
@@ -147,7 +144,8 @@ def _text_types(
     return inferred
 
 
-def _converted(data: Dataset, inferred: Mapping[str, TextType]) -> Dataset:
+def with_types(data: Dataset, inferred: Mapping[str, TextType]) -> Dataset:
+    """Convert text that is known to fit these types."""
     casts = {name: found for name, found in inferred.items() if found.type != VARCHAR}
     values = {name: quote_name(name) for name in data.schema}
     values |= {name: convert(values[name], found) for name, found in casts.items()}

@@ -4,11 +4,12 @@ import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from ..errors import Problem, SpecError
-from ..io.options import GUESS, ReadOptions
+from ..io.options import GUESS, ReadOptions, checked_options
 from ..sql.quoting import Dialect
 from .model import Recipe
 
@@ -250,13 +251,15 @@ def _job(
         raise TypeError(f"unexpected keyword argument {keyword!r}")
     sources: dict[str | None, Source] = {None: source}
     sources.update(settings.get("inputs", {}).items())
+    # A step may be about to mask or drop any cell.
+    options = replace(checked_options(settings.get("options", GUESS)), show_cells=False)
     with ExitStack() as stack:
         engine = stack.enter_context(DuckDB(memory_limit=settings.get("memory_limit")))
-        job = Job(engine, recipe, sources, settings.get("options", GUESS), settings.get("seed"))
+        job = Job(engine, recipe, sources, options, settings.get("seed"))
         if stage := settings.get("stage"):
             from ..stages.tables import open_stage
 
-            job.stage = stack.enter_context(open_stage(stage, job.options, outputs=[out]))
+            job.stage = stack.enter_context(open_stage(stage, options, outputs=[out]))
         yield job
 
 

@@ -1,13 +1,22 @@
 """One definition per operation: its parameters, its line of documentation and what it does to the rows."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from ..sql.relation import Relation
 from .parameters import Parameter
 from .step import Step
 
 Build = Callable[[Step], Relation]
+# What an operation needs of the columns that it names, which decides the types of a text file's columns.
+Use = Literal[
+    "values",  # the numbers or dates, however they are spelled
+    "text",  # the cells as the file spells them
+    "conversion",  # the values, which it gives a type or a spelling of its own
+    "copy",  # nothing, but targetColumn has the same cells
+    "nothing",  # nothing that a type would change
+]
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,7 @@ class Operation:
     parameters: Mapping[str, Parameter]
     build: Build
     athena_lacks: str | None  # why it runs in DuckDB only
-    reads_text: bool  # its result depends on how its source is spelled
+    use: Use
 
 
 OPERATIONS: dict[str, Operation] = {}
@@ -30,12 +39,15 @@ class Category:
 
     name: str
     athena_lacks: str | None = None  # why the operations so defined run in DuckDB only
-    reads_text: bool = False
+    use: Use = "values"
+
+    def using(self, use: Use) -> "Category":
+        return replace(self, use=use)
 
     def __call__(self, name: str, does: str, /, **parameters: Parameter) -> Callable[[Build], Build]:
         def define(build: Build) -> Build:
             OPERATIONS[name] = Operation(
-                name, self.name, does, parameters, build, self.athena_lacks, self.reads_text
+                name, self.name, does, parameters, build, self.athena_lacks, self.use
             )
             return build
 

@@ -4,8 +4,6 @@ A step that cuts or masks `3/26/1968` was written for that spelling. Were the co
 step would see `1968-03-26`, and a mask of the last four characters would leave the year in the clear.
 """
 
-import json
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
@@ -13,18 +11,16 @@ from ..errors import SpecError
 from ..io.casts import apply_types
 from ..io.text_types import TextType
 from ..names import folded_name
+from ..sql.expression import Expr, sql
 from ..sql.relation import Relation
-from ..sql.types import VARCHAR
+from ..sql.types import TIMESTAMP, VARCHAR
 from .conditions import reads_text
 from .date_text import DateText
-from .model import Recipe, RecipeStep
+from .model import Recipe
 from .operations import find_operation
+from .validation import columns_named
 
 _PRINTED_FORMATS = {"%Y-%m-%d", "%Y-%m-%d %H:%M:%S"}
-# The starts of operations' names.
-_COPYING = ("RENAME", "DUPLICATE")
-_NOT_READING = ("DELETE", "MOVE_", "REMOVE_VALUES", "REMOVE_MISSING", "REMOVE_DUPLICATES", "JOIN", "UNION")
-_CONVERTING = ("CHANGE_DATA_TYPE", "FORMAT_DATE", "NUMBER_FORMAT", "TO_")
 
 
 def types_for(recipe: Recipe, inferred: Mapping[str, TextType]) -> dict[str, TextType]:
@@ -35,14 +31,20 @@ def types_for(recipe: Recipe, inferred: Mapping[str, TextType]) -> dict[str, Tex
 
 
 def typed_for(recipe: Recipe, rows: Relation, inferred: Mapping[str, TextType]) -> Relation:
-    """Rows of text with those types applied."""
-    wanted = types_for(recipe, inferred)
-    dates = {
-        rows.name_of(name): DateText(rows[name], found)
-        for name, found in inferred.items()
-        if found.type.is_temporal and wanted[name] != found and rows[name].type == VARCHAR
-    }
-    return apply_types(rows, wanted).with_columns(dates)
+    """Stored rows, with those types applied as checked casts."""
+    return as_input(apply_types(rows, types_for(recipe, inferred), show_cells=False), inferred)
+
+
+def as_input(rows: Relation, inferred: Mapping[str, TextType]) -> Relation:
+    """Dates that stayed text are marked as such, and timestamps are rounded as a table on Athena does."""
+    found = {rows.name_of(name): text_type for name, text_type in inferred.items()}
+    columns: dict[str, Expr] = {}
+    for name, cell in rows.columns.items():
+        if name not in found and cell.type == TIMESTAMP:
+            columns[name] = sql("to_milliseconds(x)", x=cell)
+        elif name in found and cell.type == VARCHAR and found[name].type.is_temporal:
+            columns[name] = DateText(cell, found[name])
+    return rows.with_columns(columns)
 
 
 def _stays_text(recipe: Recipe, column: str, found: TextType) -> bool:
@@ -59,31 +61,18 @@ def _uses_as_text(recipe: Recipe, column: str) -> Iterator[bool]:
     """For each use of an input's column, whether it is as text. Copies count, and converted cells do not."""
     names = {folded_name(column)}
     for step in recipe.steps:
-        operation, target = (
-            find_operation(step.operation),
-            folded_name(step.parameters.get("targetColumn", "")),
-        )
+        operation = find_operation(step.operation)
+        target = folded_name(step.parameters.get("targetColumn", ""))
         for condition in step.conditions:
             if folded_name(condition.column) in names and condition.name != "IS_MISSING":
                 yield reads_text(condition)
-        if operation.name.startswith(_NOT_READING):
+        if operation.use == "nothing":
             continue
-        used = {name for name in names if _mentions(step, name)}
+        used = names.intersection(map(folded_name, columns_named(step)))
         names.discard(target)
-        if used and operation.name.startswith(_COPYING):
+        if used and operation.use == "copy":
             names.add(target)
         elif used:
-            yield operation.reads_text or step.parameters.get("columnDataType") == "string"
-            if not target and (operation.reads_text or operation.name.startswith(_CONVERTING)):
+            yield operation.use == "text" or step.parameters.get("columnDataType") == "string"
+            if not target and operation.use != "values":
                 names -= used
-
-
-def _mentions(step: RecipeStep, column: str) -> bool:
-    """As a parameter, in its JSON, or anywhere in an expression."""
-    spellings = (re.escape(json.dumps(column, ensure_ascii=escapes)[1:-1]) for escapes in (False, True))
-    quoted = re.compile(f'" *(?:{"|".join(spellings)}) *"')
-    texts = {key: folded_name(text) for key, text in step.parameters.items() if key != "targetColumn"}
-    return any(
-        column in text if "expression" in key.lower() else column == text or quoted.search(text)
-        for key, text in texts.items()
-    )

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 
 from ..engines.duckdb import DuckDB
 from ..errors import located
+from ..io.advice import options_for
 from ..io.dataset import Dataset
 from ..io.options import ReadOptions
-from ..io.reader import Source, read
+from ..io.reader import Source, read_unconverted, with_types
+from ..io.text_types import TextType
 from ..sql.quoting import Dialect
 from ..sql.relation import Relation
 from .compiler import compile_recipe
 from .context import Context, missing_input
-from .input_types import typed_for, types_for
+from .input_types import as_input, typed_for, types_for
 from .model import Recipe
 
 if TYPE_CHECKING:
@@ -39,7 +41,8 @@ class Job:
     seed: int | None = None
     stage: "StageTables | None" = None
     is_typed: bool = False  # every inferred type applies, since the SQL is for tables that have them
-    datasets: dict[str | None, Dataset] = field(default_factory=dict)
+    datasets: dict[str | None, Dataset] = field(default_factory=dict)  # with their text unconverted
+    inferred: dict[str | None, Mapping[str, TextType]] = field(default_factory=dict)
     _opened: dict[str | None, Relation] = field(default_factory=dict)
 
     @property
@@ -58,23 +61,18 @@ class Job:
         return self._opened[name]
 
     def _open(self, name: str | None) -> Relation:
-        source = str(self.sources[name]) if self.stage else ""
+        source = self.sources[name]
         if self.stage:
-            rows, inferred = self.stage.open(source), self.stage.text_types.get(source, {})
-        else:
-            self.datasets[name] = self.read(name, infer_types=True)
-            rows, inferred = self.datasets[name].relation, self.datasets[name].text_types
-        if self.is_typed or types_for(self.recipe, inferred) == inferred:
-            return rows
-        if self.stage:
-            return typed_for(self.recipe, self.stage.open(source, infer_types=False), inferred)
-        return typed_for(self.recipe, self.read(name, infer_types=False).relation, inferred)
-
-    def read(self, name: str | None, *, infer_types: bool) -> Dataset:
-        options = self.options
-        if name is not None:  # a header, a delimiter or a sheet is a fact about one file
-            options = ReadOptions(date_order=options.date_order, aws_profile=options.aws_profile)
-        return read(self.engine, self.sources[name], options, infer_types=infer_types)
+            rows = self.stage.open(str(source))
+            inferred = self.inferred[name] = self.stage.text_types.get(str(source), {})
+            if inferred and not self.is_typed:
+                rows = self.stage.open(str(source), infer_types=False)
+            return typed_for(self.recipe, rows, inferred)
+        with options_for(self.options, is_second=name is not None) as options:
+            data, inferred = read_unconverted(self.engine, source, options)
+        self.datasets[name], self.inferred[name] = data, inferred
+        wanted = inferred if self.is_typed else types_for(self.recipe, inferred)
+        return as_input(with_types(data, wanted).relation, inferred)
 
     def given_as(self, name: str, location: str | None) -> str:
         """A second input is given under its data set's name, or else its location or its file's name."""

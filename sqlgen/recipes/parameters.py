@@ -1,7 +1,7 @@
 """The kinds of parameter that operations take. Each reads a recipe's text into a Python value."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ class Parameter:
     required: bool = True
     default: Any = None
     takes_empty: bool = False  # else "" and "NaN", which the console leaves behind, mean "not set"
+    columns: Callable[[str], Iterable[str]] = lambda _: ()  # those that the text names, as it spells them
 
     def optional(self, default: Any = None) -> "Parameter":
         return replace(self, required=False, default=default)
@@ -65,8 +66,21 @@ def read_list(text: str) -> list[Any]:
     return items
 
 
+def records(column_key: str) -> Parameter:
+    """A list of objects, each of which names a column under this key."""
+
+    def columns(text: str) -> list[str]:
+        return [str(item.get(column_key)) for item in read_list(text) if isinstance(item, dict)]
+
+    return replace(LIST, columns=columns)
+
+
+def _names(text: str) -> list[str]:
+    return list(map(str, read_list(text)))
+
+
 def _read_columns(text: str, rows: Relation) -> list[str]:
-    return [rows.name_of(str(name)) for name in read_list(text)]
+    return list(map(rows.name_of, _names(text)))
 
 
 def _read_some_columns(text: str, rows: Relation) -> list[str]:
@@ -82,9 +96,9 @@ def _read_pattern(text: str, _: Relation) -> str:
 
 TEXT = Parameter("text", lambda text, _: text, takes_empty=True)
 NAME = Parameter("new column name", lambda text, _: text)
-COLUMN = Parameter("column", lambda text, rows: rows.name_of(text))
-COLUMNS = Parameter("list of columns", _read_some_columns)
-ANY_COLUMNS = Parameter("list of columns, or []", _read_columns)
+COLUMN = Parameter("column", lambda text, rows: rows.name_of(text), columns=lambda text: [text])
+COLUMNS = Parameter("list of columns", _read_some_columns, columns=_names)
+ANY_COLUMNS = Parameter("list of columns, or []", _read_columns, columns=_names)
 DATA_TYPE = Parameter(", ".join(TYPES), lambda text, _: type_named(text))
 NUMBER = Parameter("number", lambda text, _: read_number(text))
 INTEGER = whole_number()

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from ..errors import SpecError, located, suggest
+from ..io.reader import with_types
 from ..names import plain_name
 from ..sql.athena_rules import check_statement, storable_names
 from ..sql.python_functions import needs_python
 from ..sql.quoting import Dialect, TableName, quote_name
 from ..sql.relation import Relation
 from .compiler import compile_recipe
-from .input_types import typed_for
+from .input_types import as_input, typed_for
 from .job import Job, as_on
 
 log = logging.getLogger("sqlgen")
@@ -53,7 +54,7 @@ def standalone_sql(job: Job, dialect: Dialect, tables: Tables) -> str:
 
 def _table(job: Job, name: str | None, dialect: Dialect, tables: Tables) -> Relation:
     data = job.datasets[name]
-    stored = data if tables.typed or not data.text_types else job.read(name, infer_types=False)
+    stored = with_types(data, job.inferred[name]) if tables.typed else data
     table = tables.main if name is None else tables.others.get(name)
     if table is None and dialect == "duckdb" and stored.durable:
         rows = stored.relation
@@ -69,7 +70,11 @@ def _table(job: Job, name: str | None, dialect: Dialect, tables: Tables) -> Rela
         names = storable_names(stored.schema) if dialect == "athena" else {}
         schema = {names.get(column, column): type_ for column, type_ in stored.schema.items()}
         rows = as_on(dialect, Relation.scan(table_sql, schema, ["row_number() OVER ()"]))
-    return rows if tables.typed else typed_for(job.recipe, rows, data.text_types)
+    return (
+        as_input(rows, job.inferred[name])
+        if tables.typed
+        else typed_for(job.recipe, rows, job.inferred[name])
+    )
 
 
 def _default_name(name: str, beside: str | None, *, is_file: bool) -> str:

@@ -99,7 +99,7 @@ def test_a_late_json_key_and_type_count(table, save):
         ("a.jsonl", '{"a": 1}\n\n{"a": 2\n{"a": 3}\n', "a.jsonl:3: this is not valid JSON"),
         ("a.json", '[\n{"a": 1},\n', "a.json:2: this is not valid JSON"),
         ("a.json", '[\n{"a": 1},\n{"a": x}\n]', "a.json:3: this is not valid JSON"),
-        ("a.json", '[{"a": 1}, 2]', "a.json: a record is not a JSON object: '2'"),
+        ("a.json", '[{"a": 1}, 2]', "a.json: a record is not a JSON object, but a single value"),
         ("a.json", "[]", "a.json: the file holds no records"),
         ("a.json", "a,b\n1,2\n", "a.json: the file is not JSON"),
         ("a.json", '{"a": 1, "a": 2}', 'a.json.*duplicate key "a"'),

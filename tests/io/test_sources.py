@@ -37,7 +37,7 @@ def test_parquet_files_of_different_types_unite_unless_a_value_would_change(tabl
     parquet.write_table(pa.table({"x": ["a"], "id": [0.5]}), tmp_path / "b.parquet")
     assert table(tmp_path) == [("id", "x"), (1.0, None), (0.5, "a")]
     parquet.write_table(pa.table({"id": [2**53 + 1]}), tmp_path / "c.parquet")
-    with pytest.raises(DataError, match=r"c\.parquet: .*9007199254740993"):
+    with pytest.raises(DataError, match=r"c\.parquet: .*value in row 1"):
         table(tmp_path)
 
 

@@ -1,7 +1,7 @@
 """Steps on text see a file's own spelling of its dates and numbers."""
 
 import json
-from datetime import date
+from datetime import date, datetime
 
 import pyarrow.parquet
 import pytest
@@ -112,3 +112,29 @@ def test_in_a_project(cli, tmp_path):
 @pytest.mark.parametrize("name", ["mask after other uses", "cleaning a number by hand", "the latest"])
 def test_on_athena(trino, people, name):
     check_athena_sql(trino, [written.to_plain() for written in RECIPES[name][0]], people)
+
+
+def test_a_name_within_other_text_is_no_use_of_the_column(people):
+    steps = [
+        step("ADD_PREFIX", sourceColumn="id", pattern="Born"),
+        step("LEFT", sourceColumn="paid", position=5, targetColumn="start"),
+        step("CUSTOM_EXPRESSION", expression="'unpaid'", targetColumn="state"),
+    ]
+    result = recipe.run([written.to_plain() for written in steps], people).to_pydict()
+    assert (result["Born"], result["start"]) == (DATES, ["1.200", "15,00", None])
+
+
+def test_timestamps_have_milliseconds_as_on_athena(cli, tmp_path):
+    steps = [step("DAY", sourceColumn="at", targetColumn="day").to_plain()]
+    write_project(tmp_path, {"config/a/v.recipe.json": json.dumps(steps)})
+    (tmp_path / "raw/a").mkdir(parents=True)
+    moments = [datetime(2024, 1, 1, 23, 59, 59, 999600), datetime(2024, 1, 1, 0, 0, 0, 123400), None]
+    pyarrow.parquet.write_table(pyarrow.table({"at": moments}), tmp_path / "raw/a/v.parquet")
+    expected = {
+        "at": [datetime(2024, 1, 2), datetime(2024, 1, 1, 0, 0, 0, 123000), None],
+        "day": [2, 1, None],
+    }
+    assert cli("run", "--out", "out").code == 0
+    [written] = (tmp_path / "out").rglob("*.parquet")
+    assert pyarrow.parquet.read_table(written).to_pydict() == expected
+    assert recipe.run(steps, tmp_path / "raw/a/v.parquet").to_pydict() == expected

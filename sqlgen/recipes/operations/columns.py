@@ -12,12 +12,12 @@ from ..parameters import COLUMN, DATA_TYPE, LEFTOVER, NAME, SOURCE_OR_SOURCES, o
 from ..step import Step
 from ..values import convert
 
-operation = Category("basic_column")
+operation = Category("basic_column", use="nothing")
 
 _ON_FAILURE = one_of("REPLACE_WITH_NULL").optional()
 
 
-@operation(
+@operation.using("conversion")(
     "CHANGE_DATA_TYPE",
     "Converts a column in place. What does not convert becomes null, and its row stays. A whole type cuts "
     "the fraction off (`1.5` gives 1), text with thousands separators is not a number, and `decimal` is "
@@ -40,7 +40,7 @@ def _retype(step: Step, target: Type) -> Relation:
 
 
 def _older_cast(name: str, does: str, takes: str, target: Callable[[Expr], Type]) -> None:
-    @operation(
+    @operation.using("text" if takes == "string" else "conversion")(
         name,
         f"The older form of CHANGE_DATA_TYPE: {does}",
         sourceColumn=COLUMN,
@@ -67,12 +67,14 @@ def delete(step: Step) -> Relation:
     return step.rows.drop(step.sources())
 
 
-@operation("DUPLICATE", "Copies a column, right after itself.", sourceColumn=COLUMN, targetColumn=NAME)
+@operation.using("copy")(
+    "DUPLICATE", "Copies a column, right after itself.", sourceColumn=COLUMN, targetColumn=NAME
+)
 def duplicate(step: Step) -> Relation:
     return step.add(step.column())
 
 
-@operation(
+@operation.using("copy")(
     "RENAME",
     "Renames a column, which keeps its place. The name of another column is an error.",
     sourceColumn=COLUMN,

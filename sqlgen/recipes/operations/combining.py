@@ -15,7 +15,7 @@ from ..step import Step
 from ..values import as_text, in_common_type
 from .grouping import distinct_columns
 
-operation = Category("data_structure")
+operation = Category("data_structure", use="nothing")
 
 _WORD = Parameter("text", lambda text, _: text).optional()
 _JOINS: dict[str, JoinKind] = {

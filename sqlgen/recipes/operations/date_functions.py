@@ -36,7 +36,7 @@ def _add_text(step: Step, moment: Expr) -> Relation:
     return step.add(format_date(moment, step["dateTimeFormat"] or split_format(DEFAULT_FORMAT)))
 
 
-@Category("data_cleaning")(
+@Category("data_cleaning", use="conversion")(
     "FORMAT_DATE",
     "Rewrites dates as text in `targetDateFormat`. Text that is not a date becomes null.",
     sourceColumn=COLUMN,

@@ -33,7 +33,7 @@ def delete_duplicate_rows(step: Step) -> Relation:
     return step.remove_rows(_repeats_row(step))
 
 
-@operation(
+@operation.using("nothing")(
     "REMOVE_DUPLICATES",
     "Keeps the first row of each value, and null counts as one. With conditions, only matching rows compete.",
     sourceColumn=COLUMN,

@@ -23,12 +23,12 @@ from ..step import Step
 from ..values import as_text
 
 log = logging.getLogger("sqlgen")
-operation = Category("pii", reads_text=True)
+operation = Category("pii", use="text")
 
 Transform = Callable[[str], str]
 
 _KEYED = "it needs a key, which must never appear in SQL"
-keyed_operation = Category("pii", athena_lacks=_KEYED, reads_text=True)
+keyed_operation = Category("pii", athena_lacks=_KEYED, use="text")
 _OWN_FORMAT = "The ciphertext is not interchangeable with DataBrew's."
 _DIGESTS = ("MD5", "SHA1", "SHA256", "SHA512")
 _KEY_ID = Parameter("name or ARN", lambda text, _: text.strip())

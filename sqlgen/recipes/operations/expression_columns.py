@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from ...errors import SpecError
 from ...sql.expression import Expr, literal
@@ -14,7 +15,7 @@ from ..step import Step
 operation = Category("column_structure")
 
 
-def _read_definitions(text: str, _: Relation) -> dict[str, str]:
+def _read_definitions(text: str) -> dict[str, str]:
     definitions = {}
     for entry in read_list(text):
         match entry:
@@ -28,8 +29,19 @@ def _read_definitions(text: str, _: Relation) -> dict[str, str]:
     return definitions
 
 
-_EXPRESSION = Parameter("expression", lambda text, _: text)
-_DEFINITIONS = Parameter("JSON list of {name, value, type}", _read_definitions).optional()
+def _columns_in(*expressions: str) -> list[str]:
+    from ..expressions.parsing import column_names
+
+    return [name for text in expressions for name in column_names(text)]
+
+
+_EXPRESSION = Parameter("expression", lambda text, _: text, columns=_columns_in)
+_RESULT = replace(TEXT, columns=lambda text: _columns_in(text) if _is_quoted(text) else ()).optional()
+_DEFINITIONS = Parameter(
+    "JSON list of {name, value, type}",
+    lambda text, _: _read_definitions(text),
+    columns=lambda text: _columns_in(*_read_definitions(text).values()),
+).optional()
 _LANGUAGE = "The language is described in [Expressions and dates](../recipe-expressions.md)."
 
 
@@ -52,8 +64,8 @@ def _add_value(step: Step, expression: str) -> Relation:
     "A result is a column or an aggregate in backticks, or else a constant; one that is left out is null. "
     f"Constants are numbers or booleans if neither result is text. {_LANGUAGE}",
     valueExpression=_EXPRESSION,
-    trueValueExpression=TEXT.optional(),
-    falseValueExpression=TEXT.optional(),
+    trueValueExpression=_RESULT,
+    falseValueExpression=_RESULT,
     withExpressions=_DEFINITIONS,
     targetColumn=NAME,
 )

@@ -7,7 +7,7 @@ from ..definition import Category
 from ..parameters import COLUMN
 from ..step import Step
 
-operation = Category("data_quality")
+operation = Category("data_quality", use="nothing")
 
 
 @operation(

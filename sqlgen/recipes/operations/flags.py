@@ -31,7 +31,7 @@ def flag_null(step: Step) -> Relation:
     return add_flag(step, sql("x IS NULL", x=step.column()))
 
 
-@Category(operation.name, reads_text=True)(
+@operation.using("text")(
     "FLAG_COLUMN_FROM_PATTERN",
     "Adds `trueString` where the pattern matches anywhere in the cell, as Spark's rlike does, and "
     "`falseString` elsewhere and for null, as text.",

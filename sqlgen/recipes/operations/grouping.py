@@ -9,7 +9,7 @@ from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ..categories import MOST_CATEGORIES, category_number, find_categories
 from ..definition import Category
-from ..parameters import ANY_COLUMNS, COLUMN, COLUMNS, FLAG, LIST, NAME
+from ..parameters import ANY_COLUMNS, COLUMN, COLUMNS, FLAG, NAME, records
 from ..step import Step
 from ..summaries import FUNCTION, Groups
 from ..values import as_text, in_common_type, type_named
@@ -44,8 +44,8 @@ def distinct_columns(*parts: Sequence[tuple[str, Expr]]) -> dict[str, Expr]:
     " numbers as numbers. `targetColumnDataType` is applied as a cast, where `number` leaves any number as"
     " it is.",
     sourceColumns=ANY_COLUMNS,
-    groupByAggFunctionOptions=LIST.optional(),
-    groupByAggFunctions=LIST.optional(),
+    groupByAggFunctionOptions=records("sourceColumnName").optional(),
+    groupByAggFunctions=records("sourceColumnName").optional(),
     useNewDataFrame=FLAG.optional(True),
 )
 def group_by(step: Step) -> Relation:

@@ -10,7 +10,7 @@ from ..definition import Category
 from ..parameters import COLUMNS, FLAG, TEXT, one_of, whole_number
 from ..step import Step
 
-operation = Category("pii", reads_text=True)
+operation = Category("pii", use="text")
 
 _KEPT = {"SYMBOLS": r"\p{P}\p{S}", "WHITESPACE": r"\s\p{Z}"}
 _MOST = 10**9

@@ -31,7 +31,7 @@ def _read_separator(text: str, _: Relation) -> str:
     return text
 
 
-@operation(
+@operation.using("conversion")(
     "NUMBER_FORMAT",
     "Rewrites numbers as text. Halves round away from zero; without `decimalPlaces` no digit is dropped. "
     "`numericAbbreviatedUnit` divides the number, and `numericUnitAbbreviation` (by default K, M, B or T) "

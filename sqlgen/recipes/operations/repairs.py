@@ -194,7 +194,9 @@ def replace_with_custom(step: Step) -> Relation:
     return _repair(_CUSTOM, _is_invalid, step)
 
 
-@operation("REMOVE_MISSING", "Drops the rows whose cell is null or empty.", sourceColumn=COLUMN)
+@operation.using("nothing")(
+    "REMOVE_MISSING", "Drops the rows whose cell is null or empty.", sourceColumn=COLUMN
+)
 def remove_missing(step: Step) -> Relation:
     return step.remove_rows(is_missing(step.column()))
 

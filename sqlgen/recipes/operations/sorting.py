@@ -8,7 +8,7 @@ from ...sql.relation import Relation, SortKey
 from ..conditions import comparable
 from ..date_text import by_time
 from ..definition import Category
-from ..parameters import FLAG, LIST, one_of
+from ..parameters import FLAG, one_of, records
 from ..step import Step
 from ..values import as_text
 
@@ -23,7 +23,7 @@ _KEYS = ("sourceColumn", "ordering", "nullsOrdering", "customOrder", "isCustomOr
     "`nullsOrdering` (NULLS_TOP, NULLS_BOTTOM), `customOrder` and `isCustomOrderCaseSensitive`. Ties keep "
     "their order, and text sorts by code point. Unless told otherwise, nulls come first when ascending and "
     "last when descending. Values that `customOrder` does not list follow those it does, in their own order.",
-    expressions=LIST,
+    expressions=records("sourceColumn"),
 )
 def sort(step: Step) -> Relation:
     if not step["expressions"]:

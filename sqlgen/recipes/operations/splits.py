@@ -17,7 +17,7 @@ from ..step import Step
 from ..texts import LONGEST_TEXT, POSITION, after_groups, joined_text, plain_text, positions, text_or_pattern
 from ..values import as_text
 
-operation = Category("column_structure", reads_text=True)
+operation = Category("column_structure", use="text")
 
 _MOST_PIECES = 1000
 _LIMIT = whole_number(1, 100)

@@ -10,7 +10,7 @@ from ..parameters import COLUMN, FLAG, TEXT, Parameter
 from ..step import Step
 from ..texts import CAPITAL_SENTENCES, CAPITAL_WORDS, change_text
 
-operation = Category("data_cleaning", reads_text=True)
+operation = Category("data_cleaning", use="text")
 
 
 def _in_place(name: str, does: str, template: str, **parameters: Parameter) -> None:

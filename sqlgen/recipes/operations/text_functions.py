@@ -22,7 +22,7 @@ from ..step import Step
 from ..texts import CAPITAL_WORDS, POSITION, after_groups, change_text, joined_text, span, two_operands
 from ..values import as_text, convert
 
-operation = Category("text_functions", reads_text=True)
+operation = Category("text_functions", use="text")
 
 _LEFTOVERS = dict.fromkeys(("startPosition", "endPosition", "ignoreCase"), LEFTOVER)
 Compute = Callable[[Step, Expr], Expr]

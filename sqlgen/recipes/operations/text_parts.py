@@ -15,7 +15,7 @@ from ..texts import (
     span,
 )
 
-operation = Category("data_cleaning", reads_text=True)
+operation = Category("data_cleaning", use="text")
 _NEW_TEXT = TEXT.optional("")
 _SPAN = {"sourceColumn": COLUMN, "startPosition": POSITION, "endPosition": POSITION}
 _DELIMITERS = {"sourceColumn": COLUMN, "startPattern": TEXT_OR_PATTERN, "endPattern": TEXT_OR_PATTERN}
@@ -103,7 +103,7 @@ def replace_text(step: Step) -> Relation:
     return _replace_matches(step, step["pattern"], escape_replacement(step["value"]))
 
 
-@Category("not_in_the_reference", reads_text=True)(
+@Category("not_in_the_reference", use="text")(
     "REPLACE_PATTERN",
     r"Puts `value` in place of every match. As in Spark, `$1` in it is a group and `\$` a dollar sign.",
     sourceColumn=COLUMN,

@@ -14,7 +14,7 @@ from ..parameters import COLUMN, NAME, TEXT, Parameter, one_of, read_list
 from ..step import Step
 from ..values import as_text
 
-operation = Category("data_science", reads_text=True)
+operation = Category("data_science", use="text")
 
 _LETTER = r"[\p{L}\p{N}\p{M}]"
 _STOP_WORDS = """
