@@ -15,7 +15,7 @@
       IF(
         regexp_like(
           {{ field }},
-          '\A(?:\D*[^\p{L}0-9]|\D*{{ code }})?[-−–]{{ money }}[.,]?[0-9]|[0-9][-−]{{ money }}\z|\A{{ money }}\({{ money }}{{ digits }}{{ money }}%?\)%?{{ money }}\z|\A\s*<{{ money }}{{ digits }}>\s*\z'
+          '\A(?:\D*[^\p{L}0-9]|\D*{{ code }})?[-−–]{{ money }}[.,]?[0-9]|[0-9]{{ money }}[-−]{{ money }}\z|\A{{ money }}\({{ money }}{{ digits }}{{ money }}%?\)%?{{ money }}\z|\A\s*<{{ money }}{{ digits }}>\s*\z'
         ),
         '-',
         ''

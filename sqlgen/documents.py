@@ -106,7 +106,7 @@ def load_yaml(path: Path, problems: Problems) -> Node:
         raise SpecError(
             f"this is not valid YAML: {error.problem}",
             where=f"{path}:{line}",
-            hint="Indent with spaces, and put quotes around a value that holds `: `, `#`, `%` or braces.",
+            hint="Indent with spaces, and put quotes around a value that holds `: `, `#`, `%`, a comma or braces.",
         ) from None
     except yaml.YAMLError as error:
         raise SpecError(f"this is not valid YAML: {error}", where=str(path)) from None

@@ -224,3 +224,4 @@ def upload(
     if not statements:
         raise SpecError(f"no view reads a file in the stage {from_stage} and a table in {stage}")
     emit_text("\n\n".join(f"{statement};" for statement in statements), out, aws_profile=profile)
+    log.info("Next: run these statements, and deploy. Drop a table first if its columns have changed.")

@@ -15,7 +15,7 @@ from duckdb.sqltypes import DuckDBPyType
 
 from ..errors import DataError, SpecError, SqlgenError
 from ..sql.python_functions import called_in
-from ..sql.quoting import Dialect, TableName, quote_name, quote_text
+from ..sql.quoting import REFUSED, Dialect, TableName, quote_name, quote_text
 from ..sql.types import Schema, parse_type
 from .base import Engine, Result
 from .waiting import T, Waiter
@@ -167,7 +167,8 @@ class DuckDB(Engine):
                     where=f"{row[2]}:{row[1]}",
                     hint="If the file has changed since its view was built, `sqlgen run` reads it afresh.",
                 ) from error
-            raise DataError(message.strip()) from error
+            hint = "A macro's CAST met this text. TRY_CAST gives NULL instead." * (REFUSED in message)
+            raise DataError(message.replace(REFUSED, "").strip(), hint=hint) from error
 
     def close(self) -> None:
         self.cleanup.close()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, Problem, SpecError, located
-from ..specs.checks import find_misfits, rejected_rows
+from ..specs.checks import blame_action, find_misfits, rejected_rows
 from ..wording import counted
 from .batches import HeadStart, Started, in_batches
 from .checks import ViewReport, evaluate_all, null_columns, type_differences
@@ -109,7 +109,11 @@ class _Build:
             report.rows, report.misfits = started.rows, started.misfits
         elif view.cleaning:
             nulls = self.exports.write_ahead(view)
-            report.rows, report.misfits = find_misfits(engine, view.cleaning, nulls=nulls)
+            try:
+                report.rows, report.misfits = find_misfits(engine, view.cleaning, nulls=nulls)
+            except DataError:
+                blame_action(engine, view.cleaning)
+                raise
         self._write_rejects(view, report)
         if fatal := [found.problem for found in report.misfits if found.problem]:
             raise DataError(fatal)

@@ -184,4 +184,5 @@ def _find_files(config: Path, problems: Problems) -> Mapping[TableName, dict[str
 def _is_misnamed(name: str) -> bool:
     """orders.rule.json would be a ruleset that never runs. Models, labels and backups may lie here too."""
     found = re.fullmatch(r"[^.].*[._-]([a-z]+)\.json(?:\.txt)?", name.lower())
-    return bool(found and get_close_matches(found[1], _KINDS[:3], cutoff=0.8))
+    saved_as_text = re.fullmatch(r"[^.].*\.ya?ml\.txt", name.lower())
+    return bool(saved_as_text or (found and get_close_matches(found[1], _KINDS[:3], cutoff=0.8)))

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..engines.duckdb import DuckDB
-from ..errors import DataError
+from ..errors import DataError, SpecError
 from ..io.atomic import staged_file
+from ..io.formats import FORMATS, split_ending
 from ..io.writer import check_destination, write
 from ..sql.quoting import TableName, quote_text
 from .views import View
@@ -27,6 +28,11 @@ class Exports:
 
     def __post_init__(self) -> None:
         if self.folder is not None:
+            if split_ending(os.fspath(self.folder))[0] in FORMATS and not Path(self.folder).is_dir():
+                raise SpecError(
+                    f"--out names a folder for all the views, not a file such as {self.folder}",
+                    hint="Choose the files' ending with --format. `sqlgen query -o FILE` writes one file.",
+                )
             check_destination(place(self.folder, TableName("<db>", "<view>"), self.ending))
 
     def write_ahead(self, view: View) -> Mapping[str, int]:

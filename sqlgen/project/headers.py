@@ -35,7 +35,7 @@ def refuse_renamed_columns(headers: Mapping[str, Sequence[str]], named: Collecti
         if lost and gained:
             raise DataError(
                 f"{file} lacks the column {lost[0]!r} of {other_file}, and has {gained[0]!r} instead",
-                hint=f"If they are the same, give {lost[0]!r} the action `coalesce: {gained[0]}`."
+                hint=f"If they are the same, give {lost[0]!r} the action `coalesce: {gained[0]}`, before any other."
                 f" If not, add {gained[0]!r} to the spec, with `skip: true`.",
             )
 

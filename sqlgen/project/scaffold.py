@@ -1,9 +1,11 @@
 """`sqlgen.init`: a new project, or new views in one."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..documents import load_yaml, read_text
@@ -17,7 +19,9 @@ from ..names import claim_name, table_name
 from ..specs.inference import infer_spec, yaml_text
 from ..sql.athena_rules import check_table_name
 from ..sql.quoting import TableName
-from .stage import PROJECT_FILE
+from .stage import PROJECT_FILE, find_root
+
+log = logging.getLogger("sqlgen")
 
 _STAGES = """\
 stages:
@@ -56,6 +60,10 @@ def init(
     check_table_name(TableName(db, "view"))
     if project.exists() and not data:
         raise SpecError(f"there is a {PROJECT_FILE} here already", hint="Name data to add views for it.")
+    if not project.exists():
+        with suppress(SpecError):
+            outer = find_root(root).resolve()
+            log.warning("This is a new project inside %s. To add views to that one, run init there.", outer)
     files: dict[Path, str] = {}
     sources = [os.fspath(source) for source in ([data] if isinstance(data, str | os.PathLike) else data)]
     if not sources and not (sample := root / "raw" / db / "sample.csv").exists():
@@ -70,7 +78,9 @@ def init(
             path = root / "config" / db / f"{view}.yaml"
             if path.exists() or path.with_suffix(".yml").exists():
                 raise SpecError(
-                    f"the view {db}.{view} exists already", where=str(path), hint="Choose another --db."
+                    f"the view {db}.{view} exists already",
+                    where=str(path),
+                    hint=f"Choose another --db, or delete this file and the view's lines in {PROJECT_FILE}.",
                 )
             files[path] = infer_spec(engine, source, options)
             entries += _entry(f"{db}.{view}", source, root, options)

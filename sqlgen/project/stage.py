@@ -109,6 +109,8 @@ class Stage:
 def find_root(folder: str | os.PathLike[str] = ".") -> Path:
     """The nearest folder, from this one up, that holds a sqlgen.yaml."""
     start = Path(folder).resolve()
+    if not start.exists():
+        raise SpecError(f"there is no folder {start}", hint="Check the path.")
     for candidate in (start, *start.parents):
         if (candidate / PROJECT_FILE).is_file():
             return candidate if Path(folder).is_absolute() else Path(os.path.relpath(candidate))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..engines.base import Engine
 from ..engines.totals import count_and_totals
-from ..errors import Problem
+from ..errors import Problem, located
 from ..names import claim_name
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import Relation
@@ -72,6 +72,14 @@ def find_misfits(
                 misfits = replace(misfits, examples=_first_misfits(engine, cleaning, column))
             found.append(misfits)
     return count, found
+
+
+def blame_action(engine: Engine, cleaning: Cleaning) -> None:
+    """After a search has failed: fail again at the column whose actions are the cause, if they are."""
+    find_misfits(engine, replace(cleaning, columns=[c for c in cleaning.columns if not c.actions]))
+    for column in (column for column in cleaning.columns if column.actions):
+        with located(column.where):
+            find_misfits(engine, replace(cleaning, columns=[column]))
 
 
 def misfits_from(column: ColumnSpec, figures: Sequence[Any]) -> Misfits | None:

@@ -228,5 +228,7 @@ def yaml_text(text: str) -> str:
     is_word = re.fullmatch(r"(?i)y|n|yes|no|on|off|true|false|null", text)
     if re.fullmatch(r"[A-Za-z_][\w./-]*", text) and not is_word:
         return text
-    escaped = "".join(c if c.isprintable() and c != "\\" else f"\\U{ord(c):08x}" for c in text)
+    escaped = "".join(
+        c if c.isprintable() and c != "\\" else c.encode("unicode_escape").decode() for c in text
+    )
     return '"' + escaped.replace('"', '\\"') + '"'

@@ -101,7 +101,7 @@ def read_actions(node: Node) -> tuple[Action, ...]:
 
 def _read_column(source: str, node: Node, library: MacroLibrary, problems: Problems) -> ColumnSpec | None:
     if not isinstance(node.value, dict):
-        wanted = node.value if isinstance(node.value, str) else "string"
+        wanted = node.value.removeprefix("type:") if isinstance(node.value, str) else "string"
         hint = "Indent it under its column." if source in KEYS else f"Write `type: {wanted}` below it."
         raise node.error(f"the column {source!r} has no settings", hint)
     if any(re.fullmatch(r"[0-9]+ *\)", key) for key in node.value):
@@ -203,7 +203,8 @@ def _read_action(node: Node) -> Action:
         return Verbatim(node.value)
     if not isinstance(node.value, dict) or len(node.value) != 1:
         raise node.error(
-            "an action is a name, or one `name: arguments`", "Give each action a `- ` line of its own."
+            "an action is a name, or one `name: arguments`",
+            "Give each action a `- ` line of its own, and indent its arguments further than its name.",
         )
     [(name, arguments)] = node.value.items()
     return Verbatim(name) if arguments.value is None else {name: _read_argument(arguments)}

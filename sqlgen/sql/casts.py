@@ -1,6 +1,7 @@
 """CAST and TRY_CAST. The engines take different text, so text is checked against a pattern first."""
 
 from ..errors import SpecError
+from .quoting import REFUSED
 from .terms import Term, cast_plainly, coerce, constant, spell
 from .types import BOOLEAN, DATE, DOUBLE, TIMESTAMP, UNKNOWN, VARCHAR, Type, decimal
 
@@ -79,7 +80,7 @@ def _from_varchar(term: Term, target: Type, lenient: bool) -> Term:
     if kind not in _TAKEN_BY_BOTH:
         raise _refused(VARCHAR, target)
     # `fail` cannot stand inside TRY, so a strict cast fails by being given text that no engine takes.
-    rest = "END" if lenient else "ELSE 'not valid: ' || {0:p} END"
+    rest = "END" if lenient else f"ELSE '{REFUSED}' || {{0:p}} END"
     checked = spell(
         VARCHAR,
         "CASE WHEN regexp_like({0}, {1}) THEN {0} " + rest,

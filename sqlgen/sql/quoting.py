@@ -6,6 +6,8 @@ from ..errors import SpecError
 
 Dialect = Literal["athena", "duckdb"]
 
+REFUSED = "not valid: "  # before a text, so that no engine's cast takes it
+
 
 def quote_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'

@@ -158,7 +158,7 @@ class Deployer:
         if not config:
             return []
         if self.engine.entry(matched):
-            return [f"{matched} exists and is kept; drop it to match anew"] if self.options.match else []
+            return [f"{matched} is kept without any newer rows; to match anew, drop it and give --match"]
         if not self.options.match:
             return [f"{matched} is built with --match"]
         from sqlgen.matching.project import build_matched

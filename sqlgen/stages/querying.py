@@ -76,4 +76,6 @@ def _only_query(sql: str) -> str:
 
 
 def _not_a_query() -> SpecError:
-    return SpecError("this is not one query", hint="`sqlgen query` reads, and changes nothing.")
+    return SpecError(
+        "this is not one query", hint="Give one SELECT: `sqlgen query` reads, and changes nothing."
+    )

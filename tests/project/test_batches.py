@@ -42,7 +42,7 @@ def test_a_failing_action_is_blamed_on_its_view_alone(tmp_path):
     with pytest.raises(sqlgen.DataError, match="two") as failure:
         sqlgen.run(folder=tmp_path)
     [problem] = failure.value.problems
-    assert problem.where.endswith("second.yaml")
+    assert problem.where.endswith("second.yaml:1")
 
 
 def test_an_action_that_reads_another_column_reads_that_of_its_own_view(tmp_path):

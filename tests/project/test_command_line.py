@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -11,7 +12,9 @@ import sqlgen
 FILES = {"config/shop/orders.yaml": "total: {type: int}", "raw/shop/orders.csv": "id,total\n1,5 €\n"}
 
 
-@pytest.mark.parametrize("name", ["orders.rule.json", "orders_rules.json", "orders.recipe.json.txt"])
+@pytest.mark.parametrize(
+    "name", ["orders.rule.json", "orders_rules.json", "orders.recipe.json.txt", "orders.rules.yaml.txt"]
+)
 def test_a_misnamed_file_is_not_passed_over(cli, tmp_path, name):
     write_project(tmp_path, FILES | {f"config/shop/{name}": "[]"})
     result = cli("run")
@@ -99,6 +102,21 @@ def test_a_fault_in_a_macro_has_its_line(cli, tmp_path):
     spec = "total: {type: string, clean_actions: [loud]}"
     write_project(tmp_path, FILES | {"macros/loud.sql": macro, "config/shop/orders.yaml": spec})
     assert "'feld' is undefined (macros/loud.sql:2)" in cli("run").err
+
+
+def test_a_cast_that_fails_in_a_macro_names_the_column_and_the_text(cli, tmp_path):
+    macro = "{% macro twice(field) %}CAST({{ field }} AS double) * 2{% endmacro %}"
+    spec = "id: {type: int, clean_actions: [twice]}\ntotal: {type: int, clean_actions: [twice]}"
+    write_project(tmp_path, FILES | {"macros/twice.sql": macro, "config/shop/orders.yaml": spec})
+    assert re.search(r"(?s)orders\.yaml:2: .* '5 €' .*TRY_CAST", cli("run").err)
+
+
+def test_a_mistyped_place_is_not_taken_for_another(cli, tmp_path):
+    write_project(tmp_path, FILES)
+    with pytest.raises(sqlgen.SpecError, match="there is no folder"):
+        sqlgen.run(folder=tmp_path / "typo")
+    assert "names a folder" in cli("run", "-o", "orders.csv").err
+    assert not (tmp_path / "orders.csv").exists()
 
 
 def test_a_file_that_changed_under_its_view_is_named(cli, tmp_path):

@@ -51,6 +51,12 @@ def test_init_adds_to_a_project_and_overwrites_nothing(cli, tmp_path):
     assert built(tmp_path, "SELECT price FROM clean.sample").rows == [(1250.0,), (4.5,), (None,)]
 
 
+def test_init_says_when_it_starts_a_project_inside_another(cli, tmp_path, monkeypatch):
+    assert "inside" not in cli("init").err
+    monkeypatch.chdir(tmp_path / "raw")
+    assert f"a new project inside {tmp_path}" in cli("init", "clean/sample.csv").err
+
+
 def test_init_reads_a_spreadsheets_export(cli, tmp_path):
     (tmp_path / "x.csv").write_text(
         "Paid on date,sent_date,amount\n45322,45322.75,+1.50\n45323,,-4\nTotal,,-2.50\n"

@@ -45,7 +45,7 @@ def test_deploy_builds_the_matched_table_when_asked_and_a_batch_joins_it(project
     assert built.code == 0, built.err
     first = stored(project, "people_matched")
     assert (len(first), f1(first, entities) > 0.9) == (350, True)
-    assert "exists and is kept" in cli("deploy", *PROD, "--match").out
+    assert "is kept without any newer rows" in cli("deploy", *PROD, "--match").out
 
     tables = f"{project.db}.people_matched", project.raw_parquet("batch", records[350:])
     added = cli("match", "incremental", *tables, "--model", "model.json", *PROD, "-o", f"{project.db}.next")

@@ -40,6 +40,25 @@ def test_uploaded_sources_give_the_local_rows_on_trino(tmp_path, db, trino, trin
         sqlgen.record("prod", folder=tmp_path)
 
 
+def test_a_batch_with_a_new_column_goes_live_by_the_hints(tmp_path, db, trino, trino_url):
+    def upload_and_deploy():
+        for statement in sqlgen.upload(tmp_path / "lake", "prod", folder=tmp_path):
+            trino.execute(statement)
+        sqlgen.deploy("prod", folder=tmp_path)
+
+    project = Project(tmp_path, db, trino, stage_settings("trino", trino_url, db))
+    project.write(f"raw/{db}/orders.csv", "amount\n1\n")
+    project.view("orders", {"amount": {"type": "int"}})
+    upload_and_deploy()
+    project.write(f"raw/{db}/orders.csv", "amount,euros\n1,\n,2\n")
+    project.view("orders", {"amount": {"type": "int", "clean_actions": [{"coalesce": "euros"}]}})
+    with pytest.raises(sqlgen.DataError, match="drop the table and declare it again"):
+        upload_and_deploy()
+    trino.execute(f"DROP TABLE {db}_raw.orders")
+    upload_and_deploy()
+    assert project.rows("orders") == [(1,), (2,)]
+
+
 def test_for_athena_the_files_go_to_s3_and_the_statements_are_hives(tmp_path, bucket, cli):
     project = Project(tmp_path, "shop", None, {"engine": "athena"})
     write_sources(project)

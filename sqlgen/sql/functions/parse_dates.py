@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...errors import SpecError
 from ..casts import to_milliseconds
+from ..quoting import REFUSED
 from ..terms import Term, constant, spell, without_repeats
 from ..types import DATE, TIMESTAMP, VARCHAR, Type
 from . import date_patterns as patterns
@@ -57,7 +58,7 @@ def from_iso8601(call: Call) -> Term:
 
 
 def _or_fail(call: Call, moment: Term) -> Term:
-    failing = f"coalesce({{0}}, CAST('not valid: ' || {{1:p}} AS {moment.type.sql('athena')}))"
+    failing = f"coalesce({{0}}, CAST('{REFUSED}' || {{1:p}} AS {moment.type.sql('athena')}))"
     return spell(moment.type, failing, None, moment, call.args[0])
 
 
