@@ -39,6 +39,13 @@ define("rtrim", "text, text", VARCHAR)
 
 define("to_utf8", "text", VARBINARY, "encode")
 define("from_utf8", "binary", VARCHAR, "decode")
+define(
+    "_utf8_or_null",
+    "binary",
+    VARCHAR,
+    duckdb="TRY(decode({0}))",
+    athena="IF(to_utf8(from_utf8({0})) = {0}, from_utf8({0}))",
+)
 define("to_hex", "binary", VARCHAR, "hex")
 define("from_hex", "text", VARBINARY, "unhex")
 define("to_base64", "binary", VARCHAR)
