@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..sql.expression import Expr, sql
 from ..sql.quoting import quote_text
-from ..sql.types import BIGINT, VARCHAR, Type
+from ..sql.types import BIGINT, VARBINARY, VARCHAR, Type
 from .checks import like, whole
 from .forms import FORMS, Form
 
@@ -87,7 +87,7 @@ def detector_for(name: str, type_: Type, entity_types: Collection[str]) -> Detec
         forms = [form for form in forms if 0 < form.digits <= most_digits]
     elif type_.children:  # as JSON
         forms = [form for form in forms if form.in_text]
-    elif type_ != VARCHAR:
+    elif type_ not in (VARCHAR, VARBINARY):
         return None
     forms = sorted((form for form in forms if form.suits(name)), key=lambda form: bool(form.hint))
     return Detector(tuple(forms[:_FORMS_PER_SIGNATURE])) if forms else None

@@ -41,7 +41,9 @@ def profile(
         from . import compare as comparing
 
         earlier = comparing.load_earlier(compare)
-    with open_target(source, stage, options, memory_limit, exports=bool(loaded.results_table)) as target:
+    with open_target(
+        source, stage, options, memory_limit, loaded, exports=bool(loaded.results_table)
+    ) as target:
         result = with_little_memory(target, memory_limit, lambda: run_job(target, loaded, rulesets))
     if compare is not None:
         result.comparison = comparing.compare(earlier, result)
@@ -68,7 +70,7 @@ def profile_sql(
             f"there is no dialect {dialect!r}", hint=suggest(dialect, ("athena", "duckdb"), "dialects")
         )
     loaded, rulesets = load_profile_config(config), _rulesets(rules)
-    with open_target(source, stage, options, memory_limit) as target:
+    with open_target(source, stage, options, memory_limit, loaded) as target:
         return job_statements(target, loaded, rulesets, dialect, table)
 
 

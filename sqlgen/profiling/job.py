@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,8 +14,10 @@ from ..engines.base import Engine
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError
 from ..io.dataset import Dataset
-from ..io.options import ReadOptions
-from ..io.reader import Source, read
+from ..io.options import ReadOptions, checked_options
+from ..io.reader import Source, read_unconverted, with_types
+from ..io.text_types import TextType
+from ..sql.expression import sql
 from ..sql.quoting import TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR
@@ -23,10 +25,11 @@ from .config import ProfileConfig
 from .profiler import profile_relation
 from .recorder import Recorder
 from .result import Profile
-from .scope import rows_in_scope
+from .scope import rows_in_scope, with_values_in_scope
 
 if TYPE_CHECKING:
     from ..rules.model import Rules
+    from ..rules.row_checks import Cells
 
 T = TypeVar("T")
 
@@ -40,7 +43,8 @@ class Target:
     name: str
     data: Dataset | None = None  # of files or a frame
     stage_engine: Engine | None = None  # which takes the export
-    text_columns: Collection[str] = ()  # stored as text, whatever type was inferred
+    stored: Relation | None = None  # the rows before their text was given `text_types`
+    text_types: Mapping[str, TextType] = field(default_factory=dict)
 
     @property
     def is_parquet(self) -> bool:
@@ -53,10 +57,13 @@ def open_target(
     stage: str | None,
     options: ReadOptions,
     memory_limit: str | None,
+    config: ProfileConfig,
     *,
     exports: bool = False,
 ) -> Iterator[Target]:
     """With a stage, the source is one of its tables. If it is a file, the stage only takes the export."""
+    if config.entity_types:  # a note on why a column stays text would quote one of its cells
+        options = replace(checked_options(options), show_cells=False)
     locations = [source] if isinstance(source, str | os.PathLike) else source
     names = list(map(str, locations)) if isinstance(locations, list | tuple) else []
     with ExitStack() as stack:
@@ -68,15 +75,17 @@ def open_target(
             stage_engine = tables.engine
             if len(names) == 1 and _names_table(names[0]):
                 rows = tables.open(names[0])
-                texts = tables.text_types.get(names[0], ())
-                yield Target(stage_engine, rows, names[0], None, stage_engine, texts)
+                inferred = tables.text_types.get(names[0], {})
+                stored = tables.open(names[0], infer_types=False) if inferred else None
+                yield Target(stage_engine, rows, names[0], None, stage_engine, stored, inferred)
                 return
         duck = stack.enter_context(DuckDB(memory_limit=memory_limit))
         duck.query("SET GLOBAL parquet_metadata_cache = true")  # there is a query for each few columns
-        data = read(duck, source, options, infer_types=True)
+        unconverted, text_types = read_unconverted(duck, source, options)
+        data = with_types(unconverted, text_types)
         name = Path(names[0]).name if len(names) == 1 else f"{len(names)} files" if names else ""
         with duck.progress("Profiling"):
-            yield Target(duck, data.relation, name, data, stage_engine, data.text_types)
+            yield Target(duck, data.relation, name, data, stage_engine, unconverted.relation, text_types)
 
 
 def _names_table(name: str) -> bool:
@@ -98,7 +107,7 @@ def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Pro
     if target.data:
         profile.files = target.data.files
     for column in profile.columns:
-        column.was_text = column.name in target.text_columns
+        column.was_text = column.name in target.text_types
     if rules:
         profile.validation = validate(
             target.engine,
@@ -106,6 +115,7 @@ def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Pro
             rules,
             known=profile,
             is_columnar=is_columnar and not config.is_sample,
+            cells=_cells_as_written(target, config, rules),
         )
     if config.results_table:
         from .export import export
@@ -117,36 +127,47 @@ def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Pro
 def job_statements(
     target: Target, config: ProfileConfig, rules: "Rules | None", dialect: str | None, table: str | None
 ) -> list[str]:
-    rows, is_local = target.rows, (dialect or target.engine.dialect) == "duckdb"
+    is_local = (dialect or target.engine.dialect) == "duckdb"
     if is_local and (table or target.engine.dialect != "duckdb"):
         raise SpecError(
             "DuckDB's statements depend on the data, so they are written for local data only",
             hint="Pass --dialect athena.",
         )
     if not is_local and (table or target.data):
-        rows = _as_table(target, table)
-    elif not is_local:
-        rows = replace(rows, order=())
+        target = _as_table(target, table)
+    rows = target.rows if is_local else replace(target.rows, order=())
     recorder = Recorder(target.engine if is_local else None)
     profile = profile_relation(recorder, rows, config, is_columnar=target.is_parquet)
     if rules:
         from .validation import run_statements
 
-        run_statements(recorder, rows_in_scope(rows, config), rules, profile)
+        cells = _cells_as_written(target, config, rules)
+        run_statements(recorder, rows_in_scope(rows, config), rules, profile, cells)
     return recorder.statements
 
 
-def _as_table(target: Target, table: str | None) -> Relation:
+def _cells_as_written(target: Target, config: ProfileConfig, rules: "Rules") -> "Cells | None":
+    """For rules on text, to which 1.50 is not 1.5, nor 31/01/2024 the same as 2024-01-31."""
+    from ..io.casts import apply_types
+    from ..rules.row_checks import Cells, reads_text
+
+    respelled = [name for name, found in target.text_types.items() if found.type != VARCHAR]
+    checks = (rule.check for ruleset in rules for rule in ruleset.rules)
+    if not (target.stored and respelled and any(map(reads_text, checks))):
+        return None
+    texts = {name: sql("nullif(trim(x, ' '), '')", x=target.stored[name]) for name in respelled}
+    rows = apply_types(target.stored, target.text_types, show_cells=not config.entity_types)
+    return Cells(*with_values_in_scope(rows, texts, config))
+
+
+def _as_table(target: Target, table: str | None) -> Target:
     """The table that Athena would have for this data: over CSV, it is all text."""
     from ..io.casts import apply_types
 
     stem = re.sub(r"\W+", "_", target.name.partition(".")[0]).lower() or "input"
     name = TableName.parse(table) if table else TableName("default", stem)
-    inferred = target.data.text_types if target.data else {}
-    schema = {
-        column: VARCHAR if column in inferred else type_ for column, type_ in target.rows.schema.items()
-    }
-    return apply_types(Relation.table(name, schema), inferred)
+    stored = Relation.table(name, (target.stored or target.rows).schema)
+    return replace(target, rows=apply_types(stored, target.text_types), stored=stored)
 
 
 def with_little_memory(target: Target, memory_limit: str | None, work: Callable[[], T]) -> T:

@@ -126,9 +126,9 @@ MEASURES: dict[str, Measure] = {
         "CASE WHEN rough_mean < low THEN low WHEN rough_mean < high THEN rough_mean ELSE high END"
     ),
     "unit": Constant("IF(low < high, power(2, floor(log2(high / 2 - low / 2))), 1e0)"),
-    "u": Formula("(x - centre) / unit"),
+    "u": Formula("x / unit - centre / unit"),
     **{f"sum_{power}": Total(f"sum(n{' * u' * power})") for power in (1, 2, 3, 4)},
-    "shift": Constant("unit * sum_1 / size"),  # from the centre to the mean, which no double holds
+    "shift": Constant("unit * (sum_1 / size)"),  # from the centre to the mean, which no double holds
     "deviation": Constant("unit * sqrt(abs(sum_2 - sum_1 * sum_1 / size) / nullif(size - 1, 0))"),
     "abs_z": Formula("abs(x - centre - shift) / nullif(deviation, 0e0)"),
     "outlier_rows": Total("sum(IF(threshold < abs_z, n))"),

@@ -1,6 +1,7 @@
 """A profile. Every report is made from this alone, and it holds nothing that a column may not show."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -35,6 +36,28 @@ class ColumnProfile:
     @property
     def entity_types(self) -> list[str]:
         return self.entity.entity_types if self.entity else []
+
+    def figures_with(self, names: Iterable[str]) -> Figures:
+        """With these of NaN and the infinities taken in, as arithmetic does. Quantiles stay as they are."""
+        rows = {float(name): self.special[name] for name in names if name in self.special}
+        if not rows:
+            return dict(self.figures)
+        values = [*rows, *(self.figures[key] for key in ("min", "max") if key in self.figures)]
+        has_nan = any(map(math.isnan, rows))
+        changed = {
+            ("MIN", "min"): math.nan if has_nan else min(values),
+            ("MAX", "max"): math.nan if has_nan else max(values),
+            ("SUM", "sum"): sum(rows),
+            ("MEAN", "mean"): sum(rows),
+            ("STANDARD_DEVIATION", "standardDeviation"): math.nan,
+            ("VARIANCE", "variance"): math.nan,
+            ("SKEWNESS", "skewness"): math.nan,
+            ("KURTOSIS", "kurtosis"): math.nan,
+            ("OUTLIER_DETECTION", "zScoreOutliersCount"): (
+                self.figures.get("zScoreOutliersCount", 0) + sum(rows.values())
+            ),
+        }
+        return self.figures | {key: new for (name, key), new in changed.items() if name in self.statistics}
 
 
 class Export(NamedTuple):

@@ -1,5 +1,6 @@
 """The statistics that AGG names. The profiler measures them, so a rule and a profile cannot disagree."""
 
+import math
 from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
@@ -14,12 +15,15 @@ from ..rules.model import COMPARISONS, Comparison, Subject
 from ..rules.row_checks import read_moment
 from ..sql.relation import Relation
 from .config import ProfileConfig
+from .measured import INFINITIES
 from .profiler import profile_relation
 from .result import ColumnProfile, Profile
 from .statistics import DEFAULT_SETTINGS, STATISTICS
 
 Figure = int | float | Decimal | Fraction | datetime | None
 
+# The last digits of a sum of doubles depend on the order of adding, and must not decide a rule.
+_ROUNDING = 1e-13
 _MISSING = ("MISSING_VALUES_COUNT", "missingValuesCount")
 _DISTINCT = ("DISTINCT_VALUES_COUNT", "distinctValuesCount")
 # Per statistic of a rule: the profile's statistics, each with its figure.
@@ -130,6 +134,8 @@ def holds(check: Comparison, figure: Figure) -> bool:
     bounds = bounds_of(check, is_time=isinstance(figure, datetime))
     if isinstance(figure, float):  # the double nearest to 0.1 equals "0.1"
         bounds = list(map(float, bounds))
+        if check.subject.function not in ("MIN", "MAX", "MODE"):  # which are values, and not worked out
+            figure = next((b for b in bounds if math.isclose(figure, b, rel_tol=_ROUNDING)), figure)
     compare = COMPARISONS.get(check.test, COMPARISONS["=="])
     return any(compare(figure, bound) for bound in bounds) != check.negated
 
@@ -150,7 +156,11 @@ def _has(column: ColumnProfile, subject: Subject) -> bool:
 
 
 def _read(column: ColumnProfile, subject: Subject) -> list[Any]:
-    return [column.figures.get(key) for _, key in _sources(subject)]
+    figures = column.figures_with(INFINITIES)  # or `MAX <= 100` would pass a column that holds infinity
+    if column.type.name == "decimal" and abs(figures.get("sum", math.inf)) < 10 ** (15 - column.type.scale):
+        figures["sum"] = Decimal(str(figures["sum"]))  # rounded to its scale, so every digit counts
+    found = (figures.get(key) for _, key in _sources(subject))
+    return [None if isinstance(figure, float) and math.isnan(figure) else figure for figure in found]
 
 
 def _measure(subject: Subject) -> str:

@@ -1,12 +1,11 @@
 """The rows that a profile describes: filtered first, then sampled."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from sqlglot import exp, parse
-from sqlglot.errors import SqlglotError
-
-from ..errors import SpecError, located
+from ..errors import located
 from ..names import claim_name
+from ..rules.selector import Selector
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation, SortKey
 from .config import ProfileConfig
@@ -14,8 +13,10 @@ from .config import ProfileConfig
 
 def rows_in_scope(rows: Relation, config: ProfileConfig) -> Relation:
     if config.row_filter:
+        from .row_filter import condition
+
         with located(f"{config.origin}, rowFilter"):
-            rows = rows.where(_condition(config.row_filter, rows))
+            rows = rows.where(condition(config.row_filter, rows))
     if not config.is_sample:
         return rows
     ticket = _ticket(readable(rows, config))
@@ -24,6 +25,19 @@ def rows_in_scope(rows: Relation, config: ProfileConfig) -> Relation:
     if config.sample_rows is not None:
         rows = replace(rows, order=(SortKey(ticket),)).limit(config.sample_rows)
     return rows
+
+
+def with_values_in_scope(
+    rows: Relation, values: Mapping[str, Expr], config: ProfileConfig
+) -> tuple[Relation, dict[str, Expr]]:
+    """The same rows, and further values of each, which have no say in the sample."""
+    taken = {name.lower() for name in rows.columns}
+    hidden = {key: claim_name(key, taken) for key in values}
+    both = rows_in_scope(
+        rows.with_columns({name: values[key] for key, name in hidden.items()}),
+        replace(config, exclude_fields=(*config.exclude_fields, *map(Selector, hidden.values()))),
+    )
+    return both.drop(hidden.values()), {key: both.columns[name] for key, name in hidden.items()}
 
 
 def readable(rows: Relation, config: ProfileConfig) -> Relation:
@@ -42,32 +56,3 @@ def _ticket(rows: Relation) -> Expr:
     content = sql("to_hex(md5(to_utf8(concat_ws(chr(2), parts))))", parts=parts)
     copy = rows.over(sql("row_number()"), partition_by=[content])
     return sql("_scatter(content || CAST(n AS varchar))", content=content, n=copy)
-
-
-def _condition(text: str, rows: Relation) -> Expr:
-    """A condition in BigQuery's SQL. The portable layer refuses all but an expression that it knows."""
-    try:
-        trees = parse(text, read="bigquery")
-    except (SqlglotError, RecursionError):
-        trees = []
-    if len(trees) != 1 or trees[0] is None:
-        raise SpecError(
-            f"`{text}` is not a condition in BigQuery's SQL", hint="Write it like: a >= 0 AND b < 10"
-        )
-    tree = exp.paren(trees[0])
-    arguments: dict[str, Expr] = {}
-    for column in list(tree.find_all(exp.Column)):
-        first = column.parts[0]
-        value = rows[first.name]
-        name = claim_name("field", set(arguments))
-        arguments[name] = value
-        first.replace(exp.to_identifier(name))
-        # BigQuery reads text as a date.
-        if value.type.is_temporal and isinstance(column.parent, exp.Predicate):
-            for other in list(column.parent.iter_expressions()):
-                if other.is_string:
-                    other.replace(exp.cast(exp.Literal.string(other.name.replace("T", " ")), value.type.name))
-    condition = sql(tree.sql("trino"), **arguments)
-    if condition.is_aggregate:
-        raise SpecError(f"`{text}` must be about one row at a time", hint="Leave out the aggregate.")
-    return condition

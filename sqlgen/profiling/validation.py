@@ -1,6 +1,6 @@
 """Checking rows against rulesets: one query for all the row rules, and a profile for the statistics."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fractions import Fraction
@@ -18,7 +18,7 @@ from ..rules.model import (
     comparisons_in,
 )
 from ..rules.report import Outcome, Report, RuleResult
-from ..rules.row_checks import row_test, simple_column
+from ..rules.row_checks import Cells, row_test, simple_column
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR
@@ -39,15 +39,40 @@ class _Task:
 
 
 def validate(
-    engine: Engine, rows: Relation, rules: Rules, *, known: Profile | None = None, is_columnar: bool = False
+    engine: Engine,
+    rows: Relation,
+    rules: Rules,
+    *,
+    known: Profile | None = None,
+    is_columnar: bool = False,
+    cells: Cells | None = None,
+    may_be_personal: bool = False,
 ) -> Report:
-    """`known` is a profile of the same rows. Where it found personal data, statistics are checked and not shown."""
+    """`known` is a profile of the same rows, and `cells` are those rows with their text as it was written.
+
+    With `may_be_personal`, or a profile that looked for personal data, only searched columns show values.
+    """
     started = datetime.now(UTC)
-    tasks = _plan(rows, rules)
-    measurement, counts = _ask(engine, rows, tasks, known, is_columnar)
+    cells = cells or Cells(rows)
+    tasks = _plan(cells, rules)
+    measurement, counts = _ask(engine, rows, cells, tasks, known, is_columnar)
     row_count, *satisfying = counts[0]
     satisfied = dict(zip((task for task in tasks if task.test), satisfying, strict=True))
-    private = {column.name for column in known.columns if column.entity_types} if known else set()
+    personal = {column.name: bool(column.entity_types) for column in known.columns} if known else {}
+    may_be_personal |= bool(known and known.config.entity_types)
+
+    def describe(subject: Subject, figure: Figure) -> str:
+        """A statistic that could give personal data away is checked, and not shown."""
+        name = str(subject.function)
+        if personal.get(subject.column or ""):
+            return f"{name} is not shown for personal data"
+        if (
+            may_be_personal
+            and subject.column not in personal
+            and not name.endswith(("_COUNT", "_PERCENTAGE"))
+        ):
+            return f"{name} is not shown, as the column was not searched for personal data"
+        return _in_words(subject, figure, rows)
 
     def outcome(task: _Task) -> Outcome:
         if task.test:
@@ -55,7 +80,7 @@ def validate(
         figures = {
             written: measurement.figure(subject, row_count) for written, subject in task.subjects.items()
         }
-        findings = (_describe(task.subjects[key], figure, rows, private) for key, figure in figures.items())
+        findings = (describe(task.subjects[key], figure) for key, figure in figures.items())
         return Outcome(task.column, _evaluate(task.rule.check, figures.__getitem__), ", ".join(findings))
 
     def result(rule: Rule) -> RuleResult:
@@ -65,22 +90,25 @@ def validate(
     return Report(row_count, results, started, datetime.now(UTC))
 
 
-def run_statements(engine: Engine, rows: Relation, rules: Rules, known: Profile | None) -> None:
+def run_statements(
+    engine: Engine, rows: Relation, rules: Rules, known: Profile | None, cells: Cells | None = None
+) -> None:
     """Those of `validate`, without reading their answers."""
-    _ask(engine, rows, _plan(rows, rules), known, is_columnar=False)
+    cells = cells or Cells(rows)
+    _ask(engine, rows, cells, _plan(cells, rules), known, is_columnar=False)
 
 
 def check_rules(rows: Relation, rules: Rules) -> None:
     """Raise every way in which the rules do not fit these columns, without reading a row."""
-    _plan(rows, rules)
+    _plan(Cells(rows), rules)
 
 
-def _plan(rows: Relation, rules: Rules) -> list[_Task]:
+def _plan(cells: Cells, rules: Rules) -> list[_Task]:
     problems, tasks = Problems(), []
     for ruleset in rules:
         for rule in ruleset.rules:
             with problems.collect(rule.where):
-                tasks += [_task(rule, column, rows) for column in _selected(rule, rows)]
+                tasks += [_task(rule, column, cells) for column in _selected(rule, cells.rows)]
     problems.raise_if_any()
     return tasks
 
@@ -103,10 +131,10 @@ def _selected(rule: Rule, rows: Relation) -> list[str | None]:
     return [name for name in rows.columns if name in picked]
 
 
-def _task(rule: Rule, selected: str | None, rows: Relation) -> _Task:
+def _task(rule: Rule, selected: str | None, cells: Cells) -> _Task:
     if not rule.is_aggregate:
-        return _Task(rule, selected, {}, row_test(rule.check, rows, selected))
-    subjects = {}
+        return _Task(rule, selected, {}, row_test(rule.check, cells, selected))
+    rows, subjects = cells.rows, {}
     for comparison in comparisons_in(rule.check):
         subject, is_time = comparison.subject, False
         if subject.function not in DATASET_STATISTICS:
@@ -119,7 +147,7 @@ def _task(rule: Rule, selected: str | None, rows: Relation) -> _Task:
 
 
 def _ask(
-    engine: Engine, rows: Relation, tasks: list[_Task], known: Profile | None, is_columnar: bool
+    engine: Engine, rows: Relation, cells: Cells, tasks: list[_Task], known: Profile | None, is_columnar: bool
 ) -> tuple[Measurement, list[tuple[int, ...]]]:
     """The statistics, and one row of counts: of all rows, and of those that satisfy each row rule."""
     subjects = (subject for task in tasks for subject in task.subjects.values())
@@ -128,7 +156,7 @@ def _ask(
     if not tests and measurement.row_count is not None:
         return measurement, [(measurement.row_count,)]
     counts = {f"check_{number}": sql("count_if(test)", test=test) for number, test in enumerate(tests, 1)}
-    counted = rows.named("rules").group_by({}, {"all_rows": sql("count(*)"), **counts})
+    counted = cells.rows.named("rules").group_by({}, {"all_rows": sql("count(*)"), **counts})
     return measurement, engine.query(counted.sql_for(engine, ordered=False)).rows
 
 
@@ -150,10 +178,8 @@ def _evaluate(check: Check, figure_of: Callable[[Subject], Figure]) -> bool:
     return holds(check, figure_of(check.subject))
 
 
-def _describe(subject: Subject, figure: Figure, rows: Relation, private: Collection[str]) -> str:
+def _in_words(subject: Subject, figure: Figure, rows: Relation) -> str:
     name, type_ = str(subject.function), rows[subject.column].type if subject.column else None
-    if subject.column in private:
-        return f"{name} is not shown for personal data"
     if figure is None:
         return f"{name} is not defined for these {type_} values"
     shown = f"{float(figure):,.12g}" if isinstance(figure, float | Fraction) else figure

@@ -1,15 +1,20 @@
 """A check of each row, as an expression. It is NULL for a null cell, and such a row does not satisfy it."""
 
+import math
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
 
 from ..errors import SpecError
+from ..io.candidates import looks_like_date
 from ..recipes.values import as_number, as_text
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import Relation
-from ..sql.types import BOOLEAN, VARCHAR
+from ..sql.types import BOOLEAN, REAL, VARCHAR, Type, decimal
 from .grammar import read_decimal
-from .model import Check, Column, Comparison, Junction
+from .model import TEXT_TESTS, Check, Column, Comparison, Junction, comparisons_in
 
 _TEXT_TESTS = {
     "STARTS_WITH": "starts_with(x, v)",
@@ -17,14 +22,35 @@ _TEXT_TESTS = {
     "CONTAINS": "strpos(x, v) > 0",
 }
 _EQUALITIES = ("==", "!=", "IN")
+_MOST_DIGITS = 38  # of a decimal
+_LARGEST_REAL = 3.4028234663852886e38
 
 
-def row_test(check: Check, rows: Relation, selected: str | None) -> Expr:
+class Cells(NamedTuple):
+    """The rows to check. `written` has the file's own text of the columns that were given another type."""
+
+    rows: Relation
+    written: Mapping[str, Expr] = {}
+
+    def value(self, name: str) -> Expr:
+        cell = simple_column(self.rows, name)
+        return sql("IF(NOT is_nan(x), x)", x=cell) if cell.type.is_float else cell
+
+    def text(self, name: str) -> Expr:
+        return self.written.get(self.rows.name_of(name)) or as_text(self.value(name))
+
+
+def row_test(check: Check, cells: Cells, selected: str | None) -> Expr:
     if isinstance(check, Junction):
-        parts = {f"p{index}": row_test(part, rows, selected) for index, part in enumerate(check.parts)}
+        parts = {f"p{index}": row_test(part, cells, selected) for index, part in enumerate(check.parts)}
         return sql(f" {check.word} ".join(parts), **parts)
-    test = _compare(check, rows, check.subject.column or selected or "")
+    test = _compare(check, cells, check.subject.column or selected or "")
     return sql("NOT test", test=test) if check.negated else test
+
+
+def reads_text(check: Check) -> bool:
+    """Whether it depends on how a number or a date is written."""
+    return any(one.subject.function == "LENGTH" or one.test in TEXT_TESTS for one in comparisons_in(check))
 
 
 def read_moment(text: str) -> datetime | None:
@@ -35,20 +61,20 @@ def read_moment(text: str) -> datetime | None:
         return None
 
 
-def _compare(check: Comparison, rows: Relation, name: str) -> Expr:
-    cell, operand = simple_column(rows, name), check.operands[0]
+def _compare(check: Comparison, cells: Cells, name: str) -> Expr:
+    operand = check.operands[0]
+    cell = cells.text(name) if reads_text(check) else cells.value(name)
     if check.subject.function == "LENGTH":
-        cell, name = sql("length(x)", x=as_text(cell)), f"the length of {name}"
+        cell, name = sql("length(x)", x=cell), f"the length of {name}"
     if check.test == "MATCHES":
         return sql("regexp_like(x, pattern)", x=as_text(cell), pattern=rf"\A(?:{operand})\z")
     if check.test in _TEXT_TESTS:
-        other = as_text(simple_column(rows, operand.name)) if isinstance(operand, Column) else operand
+        other = cells.text(operand.name) if isinstance(operand, Column) else operand
         return sql(_TEXT_TESTS[check.test], x=as_text(cell), v=other)
-    is_equality = check.test in _EQUALITIES
     if isinstance(operand, Column):
-        cell, *others = _with_column(cell, simple_column(rows, operand.name), is_equality)
+        cell, *others = _with_column(cell, cells.value(operand.name), check.test in _EQUALITIES)
     else:
-        cell, *others = _with_values(cell, name, list(map(str, check.operands)), is_equality)
+        cell, *others = _with_values(cell, name, list(map(str, check.operands)), check.test)
     return sql(
         f"x {check.test.replace('==', '=')} (others)", x=cell, others=others if len(others) > 1 else others[0]
     )
@@ -75,30 +101,48 @@ def _with_column(left: Expr, right: Expr, is_equality: bool) -> list[Expr]:
     raise SpecError(f"a column of type {left.type} cannot be compared with one of type {right.type}")
 
 
-def _with_values(cell: Expr, name: str, texts: list[str], is_equality: bool) -> list[Expr]:
-    """Text is ordered as numbers or times where the value is one, so that 900 is less than 1800."""
-    is_ordered_text = cell.type == VARCHAR and not is_equality
+def _with_values(cell: Expr, name: str, texts: list[str], test: str) -> list[Expr]:
+    """The cell, and the values that it could equal or be ordered against."""
+    type_, is_equality = cell.type, test in _EQUALITIES
+    is_ordered_text = type_ == VARCHAR and not is_equality  # so that 900 is less than 1800
     numbers = [number for text in texts if (number := read_decimal(text)) is not None]
-    if len(numbers) == len(texts) and (cell.type.is_number or is_ordered_text):
+    if numbers and (type_.is_number or is_ordered_text):
         cell = as_number(cell)
-        return [cell, *(_number_for(cell, number) for number in numbers)]
-    moments = [read_moment(text) for text in texts]
-    if all(moments) and (cell.type.is_temporal or is_ordered_text):
-        return [sql("parse_timestamp(x)", x=cell), *map(literal, moments)]
-    if cell.type == BOOLEAN and {text.lower() for text in texts} <= {"true", "false"}:
-        return [cell, *(literal(text.lower() == "true") for text in texts)]
-    if cell.type.is_temporal or (cell.type.is_number and not is_equality):
-        wanted = "a number" if cell.type.is_number else "a date such as 2024-01-31"
-        raise SpecError(f"{name} is of type {cell.type}, and {', '.join(map(repr, texts))} is not {wanted}")
-    # A list may mix numbers with words such as N/A, which no number equals.
-    if cell.type.is_number and numbers:
-        return [cell, *(_number_for(cell, number) for number in numbers)]
-    return [as_text(cell), *map(literal, texts)]
+        if values := [value for number in numbers if (value := _number_for(cell.type, number, test))]:
+            return [cell, *values]
+    moments = {text: moment for text in texts if (moment := read_moment(text))}
+    if type_.is_temporal and (unread := [t for t in texts if t not in moments and looks_like_date(t)]):
+        raise _mismatch(name, type_, unread[0])
+    if moments and (type_.is_temporal or is_ordered_text):
+        return [sql("parse_timestamp(x)", x=cell), *map(literal, moments.values())]
+    if type_ == BOOLEAN and (truths := sorted({text.lower() for text in texts} & {"true", "false"})):
+        return [cell, *(literal(truth == "true") for truth in truths)]
+    if not is_equality and (type_.is_number or type_.is_temporal or type_ == BOOLEAN):
+        raise _mismatch(name, type_, texts[0])
+    return [as_text(cell), *map(literal, texts)]  # no number or date equals a word such as N/A
 
 
-def _number_for(cell: Expr, number: Decimal) -> Expr:
-    if cell.type.is_float:
-        return literal(float(number), cell.type)
-    if number == int(number) and abs(number) < 2**63:
-        return literal(int(number))
-    return literal(number if len(f"{number:f}") < 20 else float(number))
+def _mismatch(name: str, type_: Type, text: str) -> SpecError:
+    wanted = (
+        "a number"
+        if type_.is_number
+        else "true or false"
+        if type_ == BOOLEAN
+        else "a date such as 2024-01-31"
+    )
+    return SpecError(f"{name} is of type {type_}, and {text!r} is not {wanted}")
+
+
+def _number_for(type_: Type, number: Decimal, test: str) -> Expr | None:
+    """A value for which the test has the same outcome, with no digit lost. None if no cell can equal it."""
+    if type_.is_float:
+        return literal(float(number), type_ if type_ == REAL and abs(number) <= _LARGEST_REAL else None)
+    scale = type_.scale if type_.name == "decimal" else 0
+    exact = Fraction(number) * 10**scale
+    units = math.ceil(exact) if test in ("<", ">=") else math.floor(exact)
+    is_beyond = abs(units) >= 10**_MOST_DIGITS
+    if test in _EQUALITIES and (units != exact or is_beyond):
+        return None
+    if is_beyond:
+        return literal(math.copysign(math.inf, number))
+    return literal(Decimal(f"{units}e-{scale}"), decimal(_MOST_DIGITS, scale)) if scale else literal(units)

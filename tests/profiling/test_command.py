@@ -6,6 +6,7 @@ from uuid import uuid4
 import pytest
 from profile_support import athena_statements, relation_of
 
+import sqlgen
 from sqlgen.engines.duckdb import DuckDB
 from sqlgen.profiling import job
 from sqlgen.profiling.api import write_reports
@@ -21,6 +22,29 @@ ORDERS = "id,total,status,day\n1,9.5,new,2024-01-01\n2,,paid,2024-01-02\n3,20.5,
 EXPORT = {
     "postScanActions": {"bigqueryExport": {"resultsTable": "projects/p/datasets/quality/tables/results"}}
 }
+
+
+SPELLED = {
+    "price": ["1.50", " 2.00", "", "3.5"],
+    "day": ["31/01/2024", "01/02/2024", "02/02/2024", "3/2/2024"],
+    "paid": ["TRUE", "FALSE", "TRUE", "true"],
+}
+SPELLING_RULES = [
+    {
+        "CheckExpression": check,
+        "SubstitutionMap": {f":{name}": f"`{name}`" for name in SPELLED}
+        | {":cents": r"\d+\.\d\d", ":ten": "10", ":t": "T", ":february": "2024-02-01"},
+    }
+    for check in (
+        ":price MATCHES :cents",
+        "LENGTH(:day) == :ten",
+        ":paid STARTS_WITH :t AND :day >= :february",
+    )
+]
+
+
+def failed_counts(outcome):
+    return [rule["failedCount"] for rule in json.loads(outcome.out)["rulesetResults"][0]["ruleResults"]]
 
 
 def ruleset(least):
@@ -82,6 +106,22 @@ def test_rules_see_the_rows_of_the_profile(cli):
     config, rules = saved("config.json", {"rowFilter": "id > 1"}), saved("rules.json", ruleset(2))
     outcome = cli("profile", "orders.csv", "--config", config, "--rules", rules, "--format", "validation")
     assert (outcome.code, json.loads(outcome.out)["sampleSize"]) == (0, 2)
+
+
+def test_rules_on_text_see_numbers_and_dates_as_the_file_has_them(cli):
+    Path("sales.csv").write_text(
+        "".join(f"{','.join(row)}\n" for row in [SPELLED, *zip(*SPELLED.values(), strict=True)])
+    )
+    rules = saved("rules.json", SPELLING_RULES)
+    assert failed_counts(cli("profile", "sales.csv", "--rules", rules, "--format", "validation")) == [2, 1, 3]
+
+
+def test_rules_on_text_see_the_sample_of_the_profile(cli):
+    Path("prices.csv").write_text("price\n" + "".join(f"{row % 2 * 9 + 1}.50\n" for row in range(200)))
+    short = {"CheckExpression": "LENGTH(:c) == :v", "SubstitutionMap": {":c": "`price`", ":v": "4"}}
+    profile = sqlgen.profile("prices.csv", {"JobSample": {"Size": 50}}, rules=short)
+    counts = {entry["value"]: entry["count"] for entry in profile.column("price").figures["minimumValues"]}
+    assert next(profile.validation.results()).outcomes[0].failed_rows == counts[10.5]
 
 
 def test_compare_with_the_file_that_it_then_replaces(cli):
@@ -185,6 +225,10 @@ def test_a_remote_table_is_profiled_and_exported_where_it_is(cli, trino, trino_u
         assert found.rows == [(0, "paid")]
         printed = cli("profile", "orders.csv", "--sql", "--dialect", "athena", "--table", f"{db}.orders").out
         assert trino.query(printed.removesuffix(";\n").split(";\n\n")[-1]).rows[0][:2] == (3, 0)
+        sales = relation_of({name: ("varchar", cells) for name, cells in SPELLED.items()})
+        trino.query(f"CREATE TABLE {db}.sales AS {sales.sql('athena', ordered=False)}")
+        checking = ("--rules", saved("rules.json", SPELLING_RULES), "--format", "validation")
+        assert failed_counts(cli("profile", f"{db}.sales", "--stage", "prod", *checking)) == [2, 1, 3]
     finally:
         trino.query(f"DROP SCHEMA {db} CASCADE")
 

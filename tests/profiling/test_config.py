@@ -1,6 +1,6 @@
 import json
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 from profile_support import assert_figures, athena_statements, overriding, profile_of, relation_of
@@ -143,6 +143,9 @@ def test_shapes_of_file(tmp_path, name, text):
         ([], ["expected an object with ProfileColumns"]),
         ({"ProfileColumns": [{"Name": None}]}, ["ProfileColumns[0]", "a Name or a Regex"]),
         ({"excludeFields": {"fieldNames": None}}, ["excludeFields", "fieldNames is missing"]),
+        ({"rowFilter": "EXTRACT(WEEK FROM DATE '2024-01-01') = id"}, ["rowFilter", "ISOWEEK"]),
+        ({"rowFilter": "DATE_TRUNC(DATE '2024-01-01', WEEK) IS NULL"}, ["rowFilter", "other rows"]),
+        ({"rowFilter": "CURRENT_DATE() > 'Monday'"}, ["rowFilter", "'Monday' is not a date"]),
         ({"ProfileColumns": ["id"]}, ["ProfileColumns[0]", "Name, Regex"]),
         ({"ProfileColumns": [{"Regex": "("}]}, ["ProfileColumns[0].Regex", "not a valid regular expression"]),
         ({"ProfileColumns": [{"Regex": "zz"}]}, ["selects no column", "example_2"]),
@@ -193,6 +196,16 @@ def test_a_bad_configuration_names_the_path_and_what_is_allowed(tmp_path, config
         ("day BETWEEN '2024-01-02' AND '2024-01-03' AND id NOT IN (2)", [3]),
         ("day > DATE '2024-01-02' AND EXTRACT(YEAR FROM day) = 2024", [3, 4]),
         ("REGEXP_CONTAINS(`the name`, r'^\\w$') AND LOWER(`the name`) LIKE 'b%'", [2]),
+        ("DATE(seen) = '2024-1-2' OR EXTRACT(DATE FROM seen) IN ('2024-01-03')", [2, 3]),
+        ("seen BETWEEN '2024-01-02T14:00:00+02:00' AND '2024-01-03 12:00:00 UTC'", [2, 3]),
+        ("day >= '2024-01-03' AND seen < TIMESTAMP('2024-01-04 12:00:00Z')", [3]),
+        ("seen < TIMESTAMP_SUB(TIMESTAMP '2024-01-03 12:00:00', INTERVAL 24 HOUR)", [1]),
+        ("id = 1 AND seen < DATETIME_ADD(CURRENT_DATETIME(), INTERVAL -1 DAY)", [1]),
+        ("(place.zip = 1) IS NOT TRUE", [3, 4]),
+        ("(place.zip = 1) IS FALSE", [3]),
+        (r"REPLACE(`the name`, 'c', '_') LIKE '\\_'", [3]),
+        ("SUBSTR(`the name`, 0, 1) = 'B'", [2]),
+        ("CAST(id / 4 AS NUMERIC) = 0.75", [3]),
         ("place.zip != 1 AND STARTS_WITH(`the name`, 'c')", [3]),
     ],
 )
@@ -201,6 +214,7 @@ def test_row_filters_in_bigquery_sql(condition, ids):
         "id": [1, 2, 3, 4],
         "the name": ["it's", "B", "c", None],
         "day": [date(2024, 1, day) for day in (1, 2, 3, 4)],
+        "seen": [datetime(2024, 1, day, 12) for day in (1, 2, 3, 4)],
         "place": [{"zip": 1}, {"zip": 1}, {"zip": 2}, None],
     }
     profile = profile_of(table, {"rowFilter": condition, "includeFields": {"fieldNames": ["id"]}})

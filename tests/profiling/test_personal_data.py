@@ -72,6 +72,7 @@ def test_both_engines_find_the_same(engine):
     types = {"contact": "varchar", "card": "bigint", "visits": "integer", "total": "double"}
     table = {name: (types[name], values) for name, values in TABLE.items()}
     table["nested"] = ("array(varchar)", [[text] for text in TABLE["contact"]])
+    table["bytes"] = ("varbinary", [b"\xff a@example.com", *(text.encode() for text in TABLE["contact"][1:])])
     config = detecting() | {
         "ColumnStatisticsConfigurations": [{"Statistics": {"IncludedStatistics": ["MIN"]}}]
     }
@@ -81,4 +82,23 @@ def test_both_engines_find_the_same(engine):
         ([], 0, {"min": 1}),
         ([], 0, {"min": 1.0}),
         (["EMAIL"], 5, {}),
+        (["EMAIL"], 4, {}),
     ]
+
+
+@pytest.mark.parametrize(
+    "left_out", [{"ProfileColumns": [{"Name": "visits"}]}, {"excludeFields": {"fieldNames": ["card"]}}]
+)
+def test_a_rule_shows_no_value_of_a_column_that_was_not_searched(left_out):
+    assert profile_of(TABLE, detecting() | left_out, rules=RULES).validation.failures == [
+        "top (AGG(`card`, MAX) < 5): MAX is not shown, as the column was not searched for personal data"
+    ]
+
+
+def test_notes_on_reading_quote_no_cell(cli, tmp_path):
+    phones = [f"415555267{digit}" for digit in range(5)] + ["415-555-2679"]
+    (tmp_path / "calls.csv").write_text("id,phone\n" + "".join(f"1,{phone}\n" for phone in phones))
+    (tmp_path / "job.json").write_text(json.dumps(detecting()))
+    done = cli("profile", "calls.csv", "--config", "job.json", "--format", "text")
+    assert "'phone' stays text" in done.err
+    assert "555" not in done.out + done.err

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import pandas
@@ -252,3 +253,20 @@ def test_a_thousand_columns():
     profile = profile_of({f"c{index}": [index, index + 2, None] for index in range(1000)}, config)
     assert [column.figures["median"] for column in profile.columns] == list(range(1, 1001))
     assert profile.column("c49").correlations == pytest.approx({f"c{index}": 1 for index in range(50)})
+
+
+def test_the_largest_double_as_a_mark_for_no_data(engine):
+    values = [-sys.float_info.max, -sys.float_info.max, -sys.float_info.max, 1.0]
+    profile = profile_on(engine, {"one": ("double", values), "both": ("double", [*values[1:], 1e308])})
+    assert profile.column("one").figures["mean"] == pytest.approx(-sys.float_info.max * 0.75)
+    assert json.dumps([profile.to_databrew(), profile.to_dataplex()], allow_nan=False)
+
+
+def test_huge_integers_correlate_and_maps_have_no_order(engine):
+    steps = [1, 1, 4, 3]
+    maps = [{"a": 1, "b": 2}, {"b": 2, "a": 1}, {"a": None}, None]
+    table = {"huge": ("bigint", [10**18 + step for step in steps]), "small": ("integer", [2, 2, 5, 9])}
+    profile = profile_on(engine, table | {"map": ("map(varchar, integer)", maps)})
+    expected = np.corrcoef(steps, [2, 2, 5, 9])[0, 1]
+    assert profile.column("small").correlations["huge"] == pytest.approx(expected)
+    assert profile.duplicate_rows == 1

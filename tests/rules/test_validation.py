@@ -2,9 +2,10 @@ import json
 import math
 import statistics
 from datetime import date
+from decimal import Decimal
 
 import pytest
-from profile_support import overriding
+from profile_support import INF, NAN, overriding, relation_of
 from recipe_support import table
 
 from sqlgen.entities.detection import Finding
@@ -62,6 +63,64 @@ ROW_RULES = [
 def test_row_rules_count_failing_rows_and_nulls(engine):
     found = results(engine, [written for written, _ in ROW_RULES])
     assert [(r["name"], r["failedCount"]) for r in found] == [(w["Name"], n) for w, n in ROW_RULES]
+
+
+EDGES = {
+    "double": ("double", [1.0, NAN, INF, -0.0]),
+    "real": ("real", [0.1, NAN, 2.5, None]),
+    "big": ("bigint", [2**63 - 1, 2**53 + 1, 2**53, -(2**63)]),
+    "unsigned": ("decimal(20,0)", [2**64 - 1, 2**64 - 2, 9, 10]),
+    "fine": ("decimal(38,18)", [Decimal("0.1"), Decimal("0.100000000000000001"), Decimal("-0.2"), None]),
+    "money": ("decimal(15,2)", [Decimal("1000000000000.01"), Decimal("0.01"), None, None]),
+    "tenths": ("double", [0.1, 0.2, None, None]),
+    "day": ("date", [date(2024, 1, 1), date(2024, 1, 31), None, None]),
+}
+
+
+def test_row_rules_lose_no_digit_and_take_nan_as_null(engine):
+    satisfying = [
+        (rule(":a != :b", "`double`", 1), 2),
+        (rule(":a IS NOT BETWEEN :b AND :c", "`double`", 0, 5), 1),
+        (rule(":a != :b", "`tenths`", "`double`"), 1),
+        (rule(":a < :b", "`real`", "1e100"), 2),
+        (rule(":a == :b", "`real`", "0.1"), 1),
+        (rule(":a IN :b", "`big`", f"[{2**53}, 0.5, 1e30, 1e60]"), 1),
+        (rule(":a < :b", "`big`", f"{2**53}.5"), 2),
+        (rule(":a <= :b", "`big`", f"{2**53}.5"), 2),
+        (rule(":a > :b", "`big`", "-1e60"), 4),
+        (rule(":a != :b", "`big`", "0.5"), 4),
+        (rule(":a == :b", "`unsigned`", 2**64 - 1), 1),
+        (rule(":a < :b", "`unsigned`", 2**64 - 1), 3),
+        (rule(":a == :b", "`fine`", "0.100000000000000001"), 1),
+        (rule(":a >= :b", "`fine`", "0.1000000000000000001"), 1),
+        (rule(":a > :b", "`fine`", "-0.2000000000000000001"), 3),
+        (rule(":a NOT IN :b", "`day`", '["N/A", "2024-01-01"]'), 1),
+        (rule(":a != :b", "`day`", "N/A"), 2),
+    ]
+    report = validate(engine, relation_of(EDGES), load_ruleset([written for written, _ in satisfying]))
+    assert [(found.rule.wording, 4 - found.outcomes[0].failed_rows) for found in report.results()] == [
+        (found.rule.wording, rows) for found, (_, rows) in zip(report.results(), satisfying, strict=True)
+    ]
+
+
+def test_an_infinity_counts_and_the_last_digits_of_a_sum_do_not(engine):
+    passing = [
+        rule("AGG(:a, MAX) > :b", "`double`", "1e300"),
+        rule("AGG(:a, MIN) == :b", "`double`", 0),
+        rule("AGG(:a, Z_SCORE_OUTLIERS_COUNT) == :b", "`double`", 1),
+        rule("AGG(:a, SUM) == :b", "`tenths`", "0.3"),
+        rule("AGG(:a, MEAN) <= :b", "`tenths`", "0.15"),
+        rule("AGG(:a, SUM) == :b", "`money`", "1000000000000.02"),
+    ]
+    failing = [
+        *(rule(f"AGG(:a, {name}) < :b", "`double`", 100) for name in ("MAX", "SUM", "MEAN", "VARIANCE")),
+        rule("AGG(:a, STANDARD_DEVIATION) != :b", "`double`", 100),
+        rule("AGG(:a, SUM) > :b", "`tenths`", "0.3"),
+        rule("AGG(:a, SUM) == :b", "`tenths`", "0.300000000001"),
+        rule("AGG(:a, SUM) == :b", "`money`", "1000000000000.01"),
+    ]
+    report = validate(engine, relation_of(EDGES), load_ruleset(passing + failing))
+    assert [found.passed for found in report.results()] == [True] * len(passing) + [False] * len(failing)
 
 
 def test_every_statistic(engine):
@@ -211,10 +270,13 @@ def test_rules_that_do_not_fit_the_columns_are_all_named(duck):
         rule("AGG(:a, MAX) > :b", "`born`", 5),
         rule("> :a", 1, ColumnSelectors=[{"Regex": "ag"}]),
         rule(":a > :b", "`born`", "0001-01-01T00:00:00+05:00"),
+        rule(":a != :b", "`born`", "31/01/2000"),
+        rule(":a > :b", "`ok`", 0),
     ]
     with pytest.raises(SpecError) as caught:
         results(duck, rules)
     wanted = ["Did you mean 'age'", "'old' is not a number", "not a date", "matches 'ag'", "not a date"]
+    wanted += ["not a date", "not true or false"]
     for number, (problem, text) in enumerate(zip(caught.value.problems, wanted, strict=True), 1):
         assert f"rule {number}" in problem.where
         assert text in str(problem)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, TypeVar
 from ...engines.base import Engine
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
-from ...sql.types import VARCHAR
+from ...sql.types import BIGINT, VARBINARY, VARCHAR
 from ..measured import Measured
 from ..series import Series, as_double
+from .spelling import constant
 
 if TYPE_CHECKING:
     from ...entities.detection import Detector
@@ -58,11 +59,16 @@ class Plan(ABC):
         column = self.rows.columns[name]
         if column.type.children:
             return sql("to_text(x)", x=column)
+        if column.type == VARBINARY:  # as which some writers of Parquet store text
+            column = sql("_utf8_or_null(x)", x=column)
         return sql("nullif(x, '')", x=column) if column.type == VARCHAR else column
 
-    def finite(self, name: str) -> Expr:
+    def finite(self, name: str, measured: Measured | None) -> Expr:
         """A column as it is correlated: each pair is taken over the rows where both have a finite number."""
         column = self.rows.columns[name]
+        if measured and measured.is_whole and measured["origin"]:  # a double cannot tell 1e18 from 1e18 + 1
+            origin = constant(measured["origin"], BIGINT, self.engine.dialect)
+            return sql("CAST(CAST(x AS bigint) - origin AS double)", x=column, origin=origin)
         if not column.type.is_float:
             return as_double(column)
         # Where squares overflow, corr gives 0. NaN makes it give nothing.

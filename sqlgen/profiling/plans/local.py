@@ -15,7 +15,7 @@ from ...errors import DataError
 from ...sql.expression import Expr, Raw, render, sql
 from ...sql.quoting import quote_name
 from ...sql.relation import Relation
-from ...sql.types import BIGINT, DOUBLE, VARCHAR, Type
+from ...sql.types import DOUBLE, VARCHAR, Type
 from ..measured import Measured
 from ..measures import SLOTS
 from ..series import Series, as_double
@@ -101,14 +101,15 @@ class LocalPlan(Plan):
 
     def _correlations(self, names: Sequence[str], known: Mapping[str, Measured]) -> dict[Pair, float | None]:
         """Without gaps it is the mean product of z-scores, at a quarter of the cost of `corr`."""
-        numbers = {f"x{place}": self.finite(name) for place, name in enumerate(names)}
+        numbers = {f"x{place}": self.finite(name, known.get(name)) for place, name in enumerate(names)}
         for place, name in enumerate(names):
-            column, measured = self.rows.columns[name], known.get(name)
+            measured = known.get(name)
             if measured and measured["shift"] is not None and 0 < (measured["deviation"] or 0) < math.inf:
+                x = numbers[f"x{place}"] if measured.is_whole else _finite(self.rows.columns[name], measured)
                 # Not from the mean: an outlier can pull that far away, and then be in a row that is left out.
-                numbers[f"x{place}"] = _scaled(column, measured, measured["p50"] or 0.0, 0.0)
+                numbers[f"x{place}"] = _scaled(x, measured, measured["p50"] or 0.0, 0.0)
                 if measured.size == self._count:
-                    numbers[f"z{place}"] = _scaled(column, measured, measured["centre"], measured["shift"])
+                    numbers[f"z{place}"] = _scaled(x, measured, measured["centre"], measured["shift"])
         pairs = list(combinations(range(len(names)), 2))
         found: list[float | None] = []
         for batch in parts(pairs, _MOST_PAIRS):
@@ -130,7 +131,12 @@ class LocalPlan(Plan):
             if math.prod(distinct.get(name, 1) or 1 for name in telling) < self._count**2:
                 telling.append(name)
         key = f"hash({', '.join(map(quote_name, telling))})"
-        source = f"({self.select({name: self.rows.columns[name] for name in names})})"
+        columns = {name: self.rows.columns[name] for name in names}
+        source = f"({self.select(columns)})"
+        # To DuckDB, and not to Athena, maps differ by the order of their keys.
+        if maps := [quote_name(name) for name, column in columns.items() if column.type.name == "map"]:
+            entries = ", ".join(f"list_sort(map_entries({name})) AS {name}" for name in maps)
+            source = f"(SELECT * REPLACE ({entries}) FROM {source})"
         if not create(self.engine, _REPEATS, f"SELECT {key} FROM {source} GROUP BY 1 HAVING count(*) > 1"):
             return 0
         suspects = (
@@ -157,17 +163,13 @@ class LocalPlan(Plan):
         return True
 
 
-def _scaled(column: Expr, measured: Measured, centre: float, shift: float) -> Expr:
+def _finite(column: Expr, measured: Measured) -> Expr:
+    x = as_double(column)
+    return sql("IF(is_finite(x), x)", x=x) if measured.special.keys() - {"null"} else x
+
+
+def _scaled(x: Expr, measured: Measured, centre: float, shift: float) -> Expr:
     """In deviations from a point."""
-    if measured.is_whole:
-        x = sql(
-            "CAST(CAST(x AS bigint) - origin AS double)",
-            x=column,
-            origin=constant(measured["origin"], BIGINT),
-        )
-    else:
-        x = as_double(column)
-        x = sql("IF(is_finite(x), x)", x=x) if measured.special.keys() - {"null"} else x
     figures = {"centre": centre, "shift": shift, "deviation": measured["deviation"]}
     return sql(
         "(x - centre - shift) / deviation",

@@ -62,7 +62,7 @@ class RemotePlan(Plan):
         self, correlated: Sequence[str], duplicates_in: Sequence[str], known: Mapping[str, Measured]
     ) -> AcrossColumns:
         keys = {f"c{index}": self.rows.columns[name] for index, name in enumerate(duplicates_in)}
-        numbers = {f"x{index}": self.finite(name) for index, name in enumerate(correlated)}
+        numbers = {f"x{index}": self.finite(name, known.get(name)) for index, name in enumerate(correlated)}
         source = f"({self.select(keys | numbers or {'c': sql('1')})}) AS source"
         copy = f"row_number() OVER (PARTITION BY {_as_row(list(keys))})" if keys else "NULL"
         totals = "count(*), count_if(copy > 1)"

@@ -56,4 +56,8 @@ def json_text(document: Any) -> str:
 
 def json_number(figure: Any) -> Any:
     """JSON has no NaN or Infinity. They are written as text, as protobuf does."""
+    if isinstance(figure, list):
+        return list(map(json_number, figure))
+    if isinstance(figure, dict):
+        return {key: json_number(item) for key, item in figure.items()}
     return json.dumps(figure) if isinstance(figure, float) and not math.isfinite(figure) else figure

@@ -1,10 +1,10 @@
 """Dataplex's DataProfileResult, in protobuf's JSON: 64-bit integers are strings."""
 
 import json
-import math
 from typing import Any
 
 from ...sql.types import Type
+from ..measured import INFINITIES
 from ..result import ColumnProfile, Profile
 from . import json_number
 
@@ -89,21 +89,14 @@ def _integers(column: ColumnProfile) -> dict[str, Any]:
 
 
 def _doubles(column: ColumnProfile) -> dict[str, Any]:
-    """NaN and the infinities spread as they do in arithmetic. Quartiles are of the finite values."""
-    figures = column.figures
-    odd = [float(name) for name in ("NaN", "-Infinity", "Infinity") if name in column.special]
-    mean, deviation, low, high = (figures.get(key) for key in ("mean", "standardDeviation", "min", "max"))
-    if odd:
-        ends = [end for end in (low, high) if end is not None] + odd
-        low, high = (math.nan, math.nan) if "NaN" in column.special else (min(ends), max(ends))
-        mean, deviation = sum(odd), math.nan
+    figures = column.figures_with(("NaN", *INFINITIES))
     quartiles = [figures.get(key) for key in ("percentile25", "median", "percentile75")]
     return {
-        "average": mean if "MEAN" in column.statistics else None,
-        "standardDeviation": deviation if "STANDARD_DEVIATION" in column.statistics else None,
-        "min": low if "MIN" in column.statistics else None,
-        "quartiles": None if None in quartiles else list(map(json_number, quartiles)),
-        "max": high if "MAX" in column.statistics else None,
+        "average": figures.get("mean"),
+        "standardDeviation": figures.get("standardDeviation"),
+        "min": figures.get("min"),
+        "quartiles": None if None in quartiles else quartiles,
+        "max": figures.get("max"),
     }
 
 
