@@ -11,7 +11,7 @@ from .text_types import TextType
 
 if TYPE_CHECKING:
     from ..sql.relation import Relation
-    from .sources import SourceFile
+    from .scan import Scan
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Dataset:
     schema: Schema
     position: tuple[str, ...] = ("row_number() OVER ()",)  # that order, in a SELECT on from_sql
     files: tuple[str, ...] = ()  # paths and URLs, as the user knows them
-    headers: Sequence[tuple["SourceFile", Sequence[str]]] = ()  # of text files and sheets
+    scans: Sequence["Scan"] = ()  # of those files
     choices: Mapping[str, str] = field(default_factory=dict)  # what was guessed
     partitions: tuple[str, ...] = ()  # the columns that come from the names of folders
     durable: bool = False  # whether from_sql works later, in any DuckDB client

@@ -14,7 +14,7 @@ from .column_types import column_names
 from .csv_layout import Layout, find_layout
 from .csv_rows import open_text
 from .csv_tidying import Checked, tidied
-from .footers import totals_lines, without_last_lines
+from .footers import log_footer, totals_lines, without_last_lines
 from .limits import MAX_ROW_BYTES
 from .options import ReadOptions
 from .scan import NO_NULLS, Scan
@@ -69,7 +69,9 @@ def _tables(
                 if layout is None or layout.skip or layout.units or not layout.has_header:
                     layout = find_layout(file, options)
                     _log_guesses(file, layout, options)
-                if options.skip_footer is None and (lines := totals_lines(file, layout, options)):
+                if options.skip_footer:
+                    log_footer(whole, layout, options)
+                elif options.skip_footer is None and (lines := totals_lines(file, layout, options)):
                     file = without_last_lines(engine, file, lines)
                     layout = find_layout(file, options)
             yield file, layout

@@ -28,13 +28,14 @@ _VALUELESS = {
     "error cells (such as #N/A)": re.compile(rb' t="e"[ >]'),
     "formulas that were never calculated": re.compile(rb'<f(?<!t="str"><f)>[^<]*</f>(<v ?/>|<v></v>)?</c>'),
 }
+_COVER_NAME = re.compile(r"(?i)read[ _-]?me|cover( page| sheet)?|about|instructions|introduction|deckblatt")
 
 
 def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tuple[SourceFile, str]:
     """A comma-separated copy, in which line N is row N, and the sheet's name."""
     copy = engine.scratch_file()
     with reading(file.name), _explained():
-        _inspect_parts(file)
+        has_formulas = _inspect_parts(file)
         # From a stream, calamine goes by the content; from a path, by an ending that copies lack.
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             sheet = _choose_sheet(workbook, file.name, options.sheet)
@@ -42,8 +43,8 @@ def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tupl
                 raise DataError(f"the sheet {sheet.name!r} is empty", hint="Choose another with --sheet.")
             with copy.open("w", encoding="utf-8", newline="") as out:
                 out.write("\r\n" * sheet.start[0])
-                mark = options.decimal or "."
-                csv.writer(out).writerows([_text(cell, mark) for cell in row] for row in _rows(file, sheet))
+                mark, rows = options.decimal or ".", _rows(file, sheet)
+                csv.writer(out).writerows([_text(cell, mark, has_formulas) for cell in row] for row in rows)
     return file.copied_to(copy), sheet.name
 
 
@@ -58,19 +59,26 @@ def _explained() -> Iterator[None]:
         ) from None
 
 
-def _inspect_parts(file: SourceFile) -> None:
-    """Refuse what would not fit in memory, and mention the cells that calamine gives as empty."""
+def _inspect_parts(file: SourceFile) -> bool:
+    """Refuse what would not fit in memory, and mention the cells that calamine gives as empty.
+
+    Gives whether a sheet has formulas, which only xlsx shows.
+    """
     if not zipfile.is_zipfile(file.path):
-        return
+        return False
     with zipfile.ZipFile(file.path) as archive:
         if any(part.file_size > MAX_SHEET_BYTES for part in archive.infolist()):
             raise DataError(
                 f"unpacked, a sheet is over the limit of {MAX_SHEET_BYTES >> 30} GB", hint="Save it as CSV."
             )
         sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/sheet"))
-        found = {what for xml in sheets for what, pattern in _VALUELESS.items() if pattern.search(xml)}
+        found, has_formulas = set[str](), False
+        for xml in sheets:
+            found |= {what for what, pattern in _VALUELESS.items() if pattern.search(xml)}
+            has_formulas |= b"</f>" in xml
     if found:
         log.warning("%s: the workbook has %s, which are read as NULL", file.name, " and ".join(sorted(found)))
+    return has_formulas
 
 
 def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int | None) -> CalamineSheet:
@@ -84,9 +92,9 @@ def _choose_sheet(workbook: CalamineWorkbook, file_name: str, wanted: str | int 
             raise DataError("the workbook is empty", hint="Export it again, or remove it.")
         chosen = next(filterfalse(_is_cover, chain([first], filled)), first)
         if len(visible) > 1:
-            log.info(
-                "%s: reading the sheet %r, one of %d (see --sheet)", file_name, chosen.name, len(visible)
-            )
+            others = [repr(name) for name in visible if name != chosen.name]
+            listed = ", ".join(others[:5] + ["..."] * (len(others) > 5))
+            log.info("%s: reading the sheet %r, not %s (see --sheet)", file_name, chosen.name, listed)
         return chosen
     by_key = {str(index): name for index, name in enumerate(names)}
     if isinstance(wanted, str):  # a sheet may be called 2024
@@ -112,17 +120,26 @@ def _rows(file: SourceFile, sheet: CalamineSheet) -> list[list[Any]]:
 
 def _is_cover(sheet: CalamineSheet) -> bool:
     """A few lines of prose, in front of the data."""
+    if sheet.width <= 2 and _COVER_NAME.fullmatch(sheet.name.strip()) and sheet.height <= 30:
+        return True
     if sheet.width > 1 or sheet.height > 10:
         return False
     return sheet.height == 1 or str(sheet.to_python()[0][0]).strip().count(" ") > 1
 
 
-def _text(cell: str | float | date | time | timedelta, decimal_mark: str) -> str:
+def _without_noise(number: float) -> float:
+    """Excel counts 15 digits, so 4.35 * 100 is 435 there. A number that uses them all stays exact."""
+    shown = float(f"{number:.15g}")
+    return shown if abs(number) < 1e12 and shown == float(f"{number:.13g}") else number
+
+
+def _text(cell: str | float | date | time | timedelta, decimal_mark: str, has_formulas: bool) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, bool):
         return str(cell).lower()
     if isinstance(cell, float):
+        cell = _without_noise(cell) if has_formulas else cell
         return (
             str(int(cell))
             if cell.is_integer() and abs(cell) < 1e21

@@ -27,7 +27,9 @@ _TOTAL = (
 )
 _LABEL = re.compile(rf"(?i)({_TOTAL})( \(.*\))? ?:?")
 _LOOSE_LABEL = re.compile(rf"(?i)({_TOTAL})\b")  # "Total for March", but also "Total Wine"
-_AMOUNT = re.compile(r"[-+\u2212(]?[$€£¥]? ?-?[0-9][0-9.,'\s]*[$€£¥%]?[-)]?")
+_AMOUNT = re.compile(
+    r"[-+\u2212(]?([$€£¥]|[A-Z]{3} )? ?-?[0-9][0-9.,'\s]*(- ?)?([$€£¥%]|(?<= )[A-Z]{3})? ?[-)]?"
+)
 _MOST_NOTES = 5  # lines of one cell, below the totals
 
 
@@ -72,6 +74,30 @@ def without_last_lines(engine: DuckDB, file: SourceFile, count: int) -> SourceFi
     return file.copied_to(copy)
 
 
+def log_footer(file: SourceFile, layout: Layout, options: ReadOptions) -> None:
+    """The option holds for every file, also for a later one that has no footer."""
+    count = options.skip_footer or 0
+    *_, first, above = (line for _, line in islice(_lines_from_end(file), count + 1))
+    cells, cells_above = (_cells(line, layout.dialect.delimiter) for line in (first, above))
+    is_like_data = _kinds(cells) == _kinds(cells_above) and not any(map(_LOOSE_LABEL.match, cells))
+    log.log(
+        logging.WARNING if is_like_data else logging.INFO,
+        "%s: --skip-footer left out %s, from %s%s",
+        file.name,
+        counted(count, "line"),
+        options.shown(first[:60]),
+        ", which looks like a row of data" * is_like_data,
+    )
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+
+
+def _kinds(cells: list[str]) -> list[bool]:
+    return [bool(_AMOUNT.fullmatch(cell)) for cell in cells]
+
+
 def totals_lines(file: SourceFile, layout: Layout, options: ReadOptions) -> int:
     """How many lines at the end are a row of totals and the notes below it.
 
@@ -106,7 +132,7 @@ def totals_lines(file: SourceFile, layout: Layout, options: ReadOptions) -> int:
     raise DataError(
         f"this row {doubt}: {options.shown(line[:80])}",
         where=where,
-        hint=f"Give --skip-footer {count} to leave it out, or --skip-footer 0 to read it as data.",
+        hint=f"Give --skip-footer {count} if every file ends so, or --skip-footer 0 to read it as data.",
     )
 
 
@@ -129,7 +155,7 @@ def _add_up(
 def _last_row(file: SourceFile, delimiter: str) -> tuple[int, str, list[str]]:
     """The last line with several values: its place from the end, its text and its cells."""
     for count, (_, line) in enumerate(islice(_lines_from_end(file), _MOST_NOTES + 1), 1):
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+        cells = _cells(line, delimiter)
         if sum(map(bool, cells)) > 1 or any(map(_AMOUNT.fullmatch, cells)):
             return count, line, cells
         if len(cells) > 1 and " " not in "".join(cells):  # a note is a phrase, so this is a row

@@ -62,7 +62,7 @@ def _check_ends(file: SourceFile) -> None:
         raise _syntax_error(file) or DataError("the array is never closed", hint="The file may be cut off.")
 
 
-def _objects(files: Sequence[SourceFile]) -> str:
+def objects_in(files: Sequence[SourceFile]) -> str:
     return Scan("read_json_objects", tuple(files), _ARGUMENTS).call
 
 
@@ -72,7 +72,7 @@ def _survey(engine: DuckDB, files: Sequence[SourceFile]) -> tuple[dict[str, Any]
         structure, has_long_numbers, stray = engine.query(
             f"SELECT json_group_structure(json), bool_or(regexp_matches(json, {quote_text(_LONG_NUMBER)})),"
             " min((file_index, left(json, 1))) FILTER (NOT starts_with(json, '{'))"
-            f" FROM {_objects(files)}"
+            f" FROM {objects_in(files)}"
         ).rows[0]
         shape = json.loads(structure or "{}")
     except RecursionError:
@@ -98,7 +98,7 @@ def _survey(engine: DuckDB, files: Sequence[SourceFile]) -> tuple[dict[str, Any]
         raise DataError("the file holds no records with fields", where=where, hint="Export it again.")
     if _depth(shape) > MAX_NESTING:
         raise _too_deep(where)
-    sample = engine.query(f"SELECT json FROM {_objects(files)} LIMIT {_SAMPLE_RECORDS}").rows
+    sample = engine.query(f"SELECT json FROM {objects_in(files)} LIMIT {_SAMPLE_RECORDS}").rows
     return _in_order(shape, [json.loads(text, parse_int=str) for (text,) in sample]), has_long_numbers
 
 
@@ -166,7 +166,7 @@ def _rewrite(engine: DuckDB, file: SourceFile, shape: dict[str, Any]) -> SourceF
 
     copy = engine.scratch_file()
     with copy.open("w", encoding="utf-8") as out:
-        for (text,) in engine.stream(f"SELECT json FROM {_objects([file])}"):
+        for (text,) in engine.stream(f"SELECT json FROM {objects_in([file])}"):
             record = json.loads(text, parse_float=_float_or_text, parse_int=_integer_or_text)
             out.write(json.dumps(exact(record, shape)) + "\n")
     return file.copied_to(copy)

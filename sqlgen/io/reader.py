@@ -80,7 +80,7 @@ def _open(
     data = replace(
         Dataset(from_sql, dict.fromkeys(names, VARCHAR)) if is_text else _typed(engine, from_sql, stated),
         files=tuple(file.name for file in files),
-        headers=[(file, scan.columns) for scan in scans for file in scan.files if is_text],
+        scans=scans,
         choices={"format": files[0].format, **choices},
         partitions=tuple(column_names(partition_columns(scans))),
         durable=not any(file.is_copy for scan in scans for file in scan.files),

@@ -1,7 +1,8 @@
 """Guards against an export whose columns have changed, where reading on would give wrong rows."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import permutations
+import logging
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
@@ -13,6 +14,8 @@ from ..sql.types import Schema
 if TYPE_CHECKING:
     from ..io.dataset import Dataset
 
+log = logging.getLogger("sqlgen")
+
 _SMALL_BYTES = 1_000_000
 _MOST_REPEATS = 1000  # in a pattern of DuckDB's
 _AS_LINES = (
@@ -22,22 +25,29 @@ _AS_LINES = (
 )
 
 
-def refuse_renamed_columns(headers: Mapping[str, Sequence[str]], named: Collection[str]) -> None:
-    """Files unite by column name, so a column that one of them renames would be empty for its rows."""
+def check_columns(files: Sequence[tuple[str, Sequence[str]]], named: Collection[str]) -> None:
+    """Files unite by column name, so a column that one of them renames or drops is empty for its rows."""
     known = set(map(folded_name, named))
-    layouts: dict[frozenset[str], tuple[str, Sequence[str]]] = {}
-    for file, names in headers.items():
-        layouts.setdefault(frozenset(map(folded_name, names)), (file, names))
-    for (own, (file, names)), (others, (other_file, other_names)) in permutations(layouts.items(), 2):
-        missed, unknown = (others - own) & known, own - others - known
-        lost = [name for name in other_names if folded_name(name) in missed]
-        gained = [name for name in names if folded_name(name) in unknown]
-        if lost and gained:
-            raise DataError(
-                f"{file} lacks the column {lost[0]!r} of {other_file}, and has {gained[0]!r} instead",
-                hint=f"If they are the same, give {lost[0]!r} the action `coalesce: {gained[0]}`, before any other."
-                f" If not, add {gained[0]!r} to the spec, with `skip: true`.",
-            )
+    for earlier, later in pairwise(files):
+        if earlier[1] == later[1]:
+            continue
+        for (file, names), (other_file, other_names) in ((later, earlier), (earlier, later)):
+            lost = [name for name in _only_in(other_names, names) if folded_name(name) in known]
+            gained = _only_in(names, other_names)
+            unknown = [name for name in gained if folded_name(name) not in known]
+            if lost and unknown:
+                raise DataError(
+                    f"{file} lacks the column {lost[0]!r} of {other_file}, and has {unknown[0]!r} instead",
+                    hint=f"If they are the same, give {lost[0]!r} the action `coalesce: {unknown[0]}`, before any"
+                    f" other. If not, add {unknown[0]!r} to the spec, with `skip: true`.",
+                )
+            if lost and not gained and file == files[-1][0]:
+                log.warning("%s lacks %s, which %s has", file, ", ".join(map(repr, lost)), other_file)
+
+
+def _only_in(names: Sequence[str], others: Sequence[str]) -> list[str]:
+    folded = set(map(folded_name, others))
+    return [name for name in names if folded_name(name) not in folded]
 
 
 def changed_headers(engine: Engine, data: "Dataset") -> str:
@@ -55,7 +65,7 @@ def _header_queries(data: "Dataset") -> Iterator[str]:
     from ..io.scan import Scan
 
     skip, small = int(data.choices["skip_rows"]), []
-    for file, _ in data.headers:
+    for file in (file for scan in data.scans for file in scan.files):
         if file.path.stat().st_size < _SMALL_BYTES and skip <= _MOST_REPEATS:
             small.append(file)
         else:

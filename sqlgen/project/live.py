@@ -12,7 +12,7 @@ from ..io.inference import infer
 from ..specs.compiler import columns_read
 from ..sql.quoting import TableName
 from .definitions import Definition, Definitions
-from .headers import changed_headers, refuse_renamed_columns
+from .headers import changed_headers, check_columns
 from .views import Input, Planner, remote_table
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class Local(Live):
     engine: "DuckDB"
 
     def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
+        from ..io.file_columns import columns_by_file
         from ..io.reader import read, read_unconverted
 
         if source.count(".") == 1 and not set(source) & set("/*") and not (self.stage.root / source).exists():
@@ -67,9 +68,8 @@ class Local(Live):
                 data, inferred = read_unconverted(self.engine, [location], options)
             else:
                 data, inferred = read(self.engine, location, options, infer_types=False), {}
-        if not infer and len({tuple(names) for _, names in data.headers}) > 1:
-            headers = {file.name: names for file, names in data.headers}
-            refuse_renamed_columns(headers, self._named_in_spec(definition))
+        if not infer and len(data.files) > 1:
+            check_columns(list(columns_by_file(self.engine, data.scans)), self._named_in_spec(definition))
         return Input(
             data.relation, inferred, None, data.files, data.durable, changed_headers(self.engine, data)
         )

@@ -76,6 +76,20 @@ def test_rows_that_are_data_stay(table, save, text):
     assert len(table(save(text))) == text.count("\n")
 
 
+@pytest.mark.parametrize("form", ["{}{} €", "EUR {}{}", "{1}{0} €", "{1} € {0}", "{}{} CHF"])
+def test_totals_of_amounts_with_a_currency(table, save, form):
+    signed = {"a": ("", "10,00"), "b": ("", "20,00"), "c": ("-", "5,00"), "Summe": ("", "25,00")}
+    text = "".join(f"{name};{form.format(*amount)}\n" for name, amount in signed.items())
+    assert [row[0] for row in table(save(f"name;amount\n{text}"))] == ["name", "a", "b", "c"]
+
+
+def test_a_row_of_data_is_not_skipped_in_silence(table, save, caplog):
+    table(save(BODY + "Total,9,1.00\n"), skip_footer=1)
+    assert "looks like" not in caplog.text
+    assert table(save(BODY), skip_footer=1) == ROWS[:-1]
+    assert "'Pot,4,10.00', which looks like a row of data" in caplog.text
+
+
 def test_a_footer_of_several_lines(table, save):
     path = save(BODY + "\nExported by the shop\n,,\n3 rows\n\n")
     with pytest.raises(DataError, match="--skip-footer"):

@@ -57,6 +57,23 @@ def test_a_sheet_with_a_title_and_margins(table, workbook):
     assert table(path) == table(path, skip_rows=3) == table(path, decimal=",") == expected
 
 
+def test_a_cover_is_known_by_its_name_but_a_short_list_is_data(table, workbook):
+    data = [["id", "name"], [1, "Tea"]]
+    assert table(workbook(**{"Read me": [["Suppliers"], ["Version 2"]]}, Data=data))[1:] == [(1, "Tea")]
+    assert table(workbook(Codes=[["code"], ["a"]], Data=data)) == [("code",), ("a",)]
+
+
+def test_results_of_formulas_lose_their_binary_noise(table, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "n")
+        for row, (formula, stored) in enumerate(
+            {"4.35*100": 4.35 * 100, "1.1*3": 1.1 * 3, "1/3": 1 / 3}.items(), 1
+        ):
+            sheet.write_formula(row, 0, formula, None, stored)
+    assert table(tmp_path / "a.xlsx")[1:] == [(435,), (3.3,), (1 / 3,)]
+
+
 def test_a_sheet_is_chosen_by_name_or_position(table, workbook):
     path = workbook(Cover=[["Exported for a test"]], First=[["a"], [1]], **{"0": [["b"], [2]]})
     assert table(path) == table(path, sheet="first ") == table(path, sheet="1") == [("a",), (1,)]

@@ -1,4 +1,5 @@
 import duckdb
+import pyarrow
 import pytest
 from project_support import built, write_project
 
@@ -12,12 +13,22 @@ FOLDER = {
 }
 
 
-def test_a_column_that_a_batch_renames_fails_the_run(tmp_path):
-    write_project(tmp_path, FOLDER | {"raw/orders/2.csv": "id,amount\n2,7\n"})
-    with pytest.raises(
-        sqlgen.DataError, match=r"2\.csv lacks the column 'amt' of .*1\.csv, and has 'amount'"
-    ):
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet", "xlsx"])
+def test_a_column_that_a_batch_drops_or_renames_is_named(tmp_path, caplog, ending):
+    def run_with(number, **cells):
+        sqlgen.convert(pyarrow.Table.from_pylist([cells]), tmp_path / f"raw/orders/{number}.{ending}")
         sqlgen.run(folder=tmp_path)
+
+    write_project(tmp_path, {name: text for name, text in FOLDER.items() if not name.startswith("raw")})
+    run_with(1, id=1, amt=5.5)
+    run_with(2, amt=6.5, id=2, note="new")
+    assert not caplog.text
+    run_with(3, id=3, note="none")
+    assert f"3.{ending} lacks 'amt', which" in caplog.text
+    with pytest.raises(
+        sqlgen.DataError, match=r"3\.\w+ lacks the column 'amt' of .*2\.\w+, and has 'amount'"
+    ):
+        run_with(3, id=3, amount=7)
 
 
 @pytest.mark.parametrize(
