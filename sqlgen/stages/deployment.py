@@ -149,8 +149,11 @@ class Deployer:
             return [f"the rules of {path} are checked with --full"]
         from ..profiling.validation import validate
 
+        profile = self.companions[view.name].profile
+        may_be_personal = bool(profile and profile.entity_types)
         with located(str(path)):
-            _fail_on([Problem(line) for line in validate(self.engine, _rows_of(view), rules).failures])
+            report = validate(self.engine, _rows_of(view), rules, may_be_personal=may_be_personal)
+            _fail_on(list(map(Problem, report.failures)))
         return [f"passed the rules of {path}"]
 
     def _match(self, view: View) -> list[str]:
