@@ -69,7 +69,8 @@ def _kind(clean: list[str], raw: list[str]) -> Kind:
     if len(set(clean)) <= min(20, len(clean) / 5):
         return "category"
     numbers = [found for value in raw if (found := _DECIMAL.fullmatch(value))]
-    if len(numbers) > 0.9 * len(raw) and sum(bool(found[1]) for found in numbers) > 0.3 * len(raw):
+    fractions = sum(found[1] not in (None, ".0") for found in numbers)  # a postcode may be held as a float
+    if len(numbers) > 0.9 * len(raw) and fractions > 0.3 * len(raw):
         return "number"
     if _mean_length(clean) >= 100:
         return "long"

@@ -1,7 +1,6 @@
 """Matching's expressions, written once in Athena SQL. The statements around them suit both dialects."""
 
 import re
-import unicodedata
 from functools import cache
 
 from sqlgen.sql.expression import Raw, render, sql
@@ -12,9 +11,9 @@ LONGEST_VALUE = 2000
 SCRAMBLED = 1_000_003  # a prime
 
 _NO_VALUE = "('', 'null', 'none', 'nan', 'na', 'n a', 'nat', 'unknown', 'not available', 'missing')"
-_BASES = {chr(code): unicodedata.normalize("NFD", chr(code))[0] for code in range(0xE0, 0x180)}
-_ACCENTS = {mark: base for mark, base in _BASES.items() if base.isascii() and mark.islower()}
-_ACCENTS |= {"ø": "o", "ł": "l", "đ": "d", "ı": "i"}
+_MARKS_ARE_LETTERS = "'[\u0530-\u1dff\u3040-\u30ff]'"  # as in Hindi, Thai and kana, so they are no accents
+# A whole number as a float, and a date as a timestamp. pandas writes them so, in some batches and not others.
+_PADDED = r"'^(-?[0-9]+)\.0\z|^([0-9]{4}-[0-9]{2}-[0-9]{2})[ T]00:00:00(?:\.0+)?\z'"
 _COLUMN = re.compile(
     r"\b(?:c[0-9]+\w*|(?:words|grams|codes|whole)_\w+|all_words|description|tokens|record_key)\b"
 )
@@ -64,15 +63,22 @@ def is_drawn(number: str, share: float) -> str:
     return f"{scrambled(number)} < {round(share * SCRAMBLED)}"
 
 
+def unpadded(column: str) -> str:
+    """`17.0` as `17`, and `2020-01-31 00:00:00` as `2020-01-31`."""
+    return f"regexp_replace({column}, {_PADDED}, '$1$2')"
+
+
 def words(column: str) -> str:
-    """Text in lower case without accents, as words between single spaces.
+    """Text in lower case without accents or padding, as words between single spaces.
 
     Plain words, and then dates and email addresses, take short cuts to the same result.
     """
     lower = f"lower(substr({column}, 1, {LONGEST_VALUE}))"
-    plain = f"replace(translate({lower}, '{''.join(_ACCENTS)}', '{''.join(_ACCENTS.values())}'), 'ß', 'ss')"
+    bare = f"if(regexp_like({column}, {_MARKS_ARE_LETTERS}), {lower}, strip_accents({lower}))"
+    plain = f"replace(translate({bare}, 'øłđıς', 'oldiσ'), 'ß', 'ss')"
     return rf"""CASE
         WHEN regexp_like({column}, '^[A-Za-z0-9]+(?: [A-Za-z0-9]+)*\z') THEN {lower}
+        WHEN regexp_like({column}, {_PADDED}) THEN trim(replace({unpadded(column)}, '-', ' '), ' ')
         WHEN regexp_like({column}, '^[A-Za-z0-9]+(?:[ .@-][A-Za-z0-9]+)*\z') AND length({column}) <= {LONGEST_VALUE}
           THEN replace(replace(replace(lower({column}), '.', ' '), '@', ' '), '-', ' ')
         WHEN regexp_like({column}, '^[ -~]*\z') THEN trim(regexp_replace({lower}, '[^a-z0-9]+', ' '), ' ')
@@ -85,8 +91,8 @@ def unless_blank(column: str) -> str:
 
 
 def number(column: str) -> str:
-    """The first number in a text such as `$1,299.00`."""
-    digits = r"'-?[0-9]{1,15}(?:\.[0-9]{1,15})?'"
+    """The first number in a text such as `$1,299.00` or `1e-5`."""
+    digits = r"'-?[0-9]{1,15}(?:\.[0-9]{1,15})?(?:[0-9]*[eE][+-]?[0-9]{1,2})?'"
     return f"try_cast(regexp_extract(replace({column}, ',', ''), {digits}) AS double)"
 
 
