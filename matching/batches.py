@@ -1,15 +1,17 @@
 """Laying a batch of records over an earlier result."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from sqlgen.errors import DataError, SpecError, located
 from sqlgen.names import find_column
-from sqlgen.sql.expression import column, render, sql
-from sqlgen.sql.quoting import quote_name
-from sqlgen.sql.types import VARCHAR, Type, common_type
+from sqlgen.sql.expression import Raw, render, sql
+from sqlgen.sql.quoting import Dialect, quote_name
+from sqlgen.sql.types import DATE, TIMESTAMP, VARCHAR, Type, common_type
 
 from . import expressions as x
+from .labels import LabelSet, listed_labels
 from .matcher import choose_key
 from .model import Model, fitted_to
 from .options import MatchOptions
@@ -53,40 +55,22 @@ def combine(
     space: Workspace, existing: Input, batch: Input, model: Model, options: MatchOptions
 ) -> tuple[Input, str]:
     """The existing rows, updated in place and followed by the new ones; and the earlier groups."""
-    tables = []
-    for data in (existing, batch):
-        with located(data.name):
-            tables.append(Table(**vars(data), key=choose_key(options, model, data.schema)))
-            fitted_to(model, data.schema, tables[-1].key)
-        check_keys(space, tables[-1])
-    old, new = tables
+    old, new = (_checked(space, data, model, options) for data in (existing, batch))
     earlier = earlier_groups(space, old)
-    schema = {name: type_ for name, type_ in old.schema.items() if name not in result_columns(old)}
-    given = {_alike(name, schema): name for name in new.schema}
-    given = {name: own for name, own in given.items() if name in schema or not RESULT_COLUMN.fullmatch(name)}
-    values: dict[str, tuple[str, str]] = {}
-    for name in dict.fromkeys([*schema, *given]):
-        before, after = schema.get(name), new.schema[given[name]] if name in given else None
-        with located(f"{new.name}, column {name!r}"):
-            type_ = schema[name] = _shared_type(before, after)
-            kept = _as(space, "e", name, before, type_)
-            values[name] = kept, _as(space, "n", given[name], after, type_) if after else kept
-
-    def text(name: str, side: int) -> str:
-        return f"coalesce({x.text_of(values[name][side], schema[name], space.dialect)}, '')"
-
+    columns = _lined_up(space, old, new)
+    schema = {name: column.type for name, column in columns.items()}
     combined = Input("", schema, position=old.position and Input("", schema).spare_name("sqlgen_position"))
     fresh, state = combined.spare_name("sqlgen_fresh"), combined.spare_name("sqlgen_state")
     is_old, is_new = f"e.{quote_name(old.key)} IS NOT NULL", f"n.{quote_name(new.key)} IS NOT NULL"
     # A change to a column that the model does not read updates the row, and leaves its group alone.
-    read = fitted_to(model, schema, old.key).types
     changed, relevant = (
-        " OR ".join(f"{text(n, 0)} <> {text(n, 1)}" for n in names) for names in (given, read)
+        " OR ".join(f"NOT ({columns[name].is_same})" for name in names)
+        for names in (columns, fitted_to(model, schema, old.key).types)
     )
     cells = "".join(
-        f"CASE WHEN {is_new} AND (NOT {is_old} OR {text(name, 0)} <> {text(name, 1)})"
-        f" THEN {after} ELSE {kept} END AS {quote_name(name)}, "
-        for name, (kept, after) in values.items()
+        f"CASE WHEN {is_new} AND NOT ({is_old} AND {column.is_same})"
+        f" THEN {column.new} ELSE {column.old} END AS {quote_name(name)}, "
+        for name, column in columns.items()
     )
     if combined.position:
         cells += f"coalesce(e.{old.position}, {1 << 50} + n.{new.position}) AS {combined.position}, "
@@ -97,13 +81,75 @@ def combine(
             SELECT {cells}{is_new} AND (NOT {is_old} OR {relevant}) AS {fresh},
               CASE WHEN NOT {is_old} THEN 'new' WHEN {is_new} AND ({changed}) THEN 'updated'
                 WHEN {is_new} THEN 'unchanged' END AS {state}
-            FROM {old.relation} e FULL JOIN {new.relation} n ON {text(old.key, 0)} = {text(old.key, 1)}""",
+            FROM {old.relation} e FULL JOIN {new.relation} n ON {columns[old.key].is_same}""",
         )
     counts = dict(space.rows(f"SELECT {state}, count(*) FROM {relation} GROUP BY 1"))
     log.info(
         "The batch: %s.", ", ".join(f"{counts.get(s, 0):,} {s}" for s in ("new", "updated", "unchanged"))
     )
     return replace(combined, relation=relation, fresh=fresh), earlier
+
+
+def reopened(space: Workspace, table: Table, earlier: str, enforced: Sequence[LabelSet]) -> Table:
+    """The table, with those records fresh too that an earlier group joins against an enforced set."""
+    divided = [each for each in enforced if len(each.groups) > 1]
+    if not divided:
+        return table
+    labels = listed_labels(space, divided)
+    wronged = space.table(
+        "wronged",
+        f"""
+        SELECT record_key FROM (
+          SELECT record_key, min(label) OVER (PARTITION BY scope, previous) AS first_label,
+            max(label) OVER (PARTITION BY scope, previous) AS last_label
+          FROM {labels} JOIN {earlier} USING (record_key)
+        ) WHERE first_label <> last_label""",
+    )
+    is_wronged = f"{table.key_text(space.dialect)} IN (SELECT record_key FROM {wronged})"
+    return replace(table, fresh=f"({table.fresh} OR {is_wronged})")
+
+
+def _checked(space: Workspace, data: Input, model: Model, options: MatchOptions) -> Table:
+    with located(data.name):
+        table = Table(**vars(data), key=choose_key(options, model, data.schema))
+        fitted_to(model, data.schema, table.key)
+    check_keys(space, table)
+    return table
+
+
+@dataclass(frozen=True)
+class _Column:
+    """A column of the result, as SQL over the existing row `e` and the batch's row `n`."""
+
+    type: Type
+    old: str
+    new: str
+    is_same: str = "true"
+
+
+def _lined_up(space: Workspace, old: Table, new: Table) -> dict[str, _Column]:
+    """The existing columns, and then those that only the batch has."""
+    dialect, results = space.dialect, result_columns(old)
+    kept = {name: type_ for name, type_ in old.schema.items() if name not in results}
+    columns = {name: _Column(type_, *[f"e.{quote_name(name)}"] * 2) for name, type_ in kept.items()}
+    for given, after in new.schema.items():
+        name = old.key if given == new.key else _alike(given, kept)
+        before = kept.get(name)
+        if not before and RESULT_COLUMN.fullmatch(name):
+            continue
+        with located(", ".join(filter(None, [new.name, f"column {given!r}"]))):
+            if before and _takes_type(space, new, given, before):
+                type_, value = before, _read_as(new.text(given, dialect, "n"), before, dialect)
+            else:
+                type_ = before if before == VARCHAR else common_type(filter(None, (before, after)))
+                value = _widened(f"n.{quote_name(given)}", after, type_, dialect)
+            had = _widened(columns[name].old, before, type_, dialect) if before else None
+        had = had or f"CAST(NULL AS {type_.sql(dialect)})"
+        texts = [f"coalesce({x.text_of(side, type_, dialect)}, '')" for side in (had, value)]
+        if type_ == VARCHAR and after != VARCHAR:  # the 17 of a CSV result is the 17.0 of a frame
+            texts = [_spelled(x.unpadded("value"), text, VARCHAR, dialect) for text in texts]
+        columns[name] = _Column(type_, had, value, " = ".join(texts))
+    return columns
 
 
 def _alike(name: str, columns: dict[str, Type]) -> str:
@@ -113,21 +159,49 @@ def _alike(name: str, columns: dict[str, Type]) -> str:
         return name
 
 
-def _shared_type(before: Type | None, after: Type | None) -> Type:
-    """Text takes the existing column's type, so that a CSV batch can follow a Parquet result."""
-    if before and VARCHAR in (before, after):
-        return before
-    return common_type(type_ for type_ in (before, after) if type_)
+def _takes_type(space: Workspace, batch: Table, name: str, wanted: Type) -> bool:
+    """Whether a batch's column is read as the existing one's type, which no value may lose by.
 
-
-def _as(space: Workspace, alias: str, name: str, type_: Type | None, wanted: Type) -> str:
-    if type_ is None:
-        return f"CAST(NULL AS {wanted.sql(space.dialect)})"
-    if type_ == wanted:
-        return f"{alias}.{quote_name(name)}"
-    if wanted == VARCHAR:
-        return x.as_text(name, type_, space.dialect, alias)
-    value = "nullif(value, '')" if type_ == VARCHAR else "value"
-    return render(
-        sql(f"CAST({value} AS {wanted.sql('athena')})", value=column(name, type_, alias)), space.dialect
+    Text must be, so that a CSV batch can follow a Parquet result. Floats and timestamps are where they can.
+    """
+    type_, dialect = batch.schema[name], space.dialect
+    is_text = type_ == VARCHAR != wanted
+    if not (is_text or (type_.is_float and wanted.is_integer) or (type_, wanted) == (TIMESTAMP, DATE)):
+        return False
+    text = batch.text(name, dialect)
+    value = _read_as(text, wanted, dialect)
+    is_lost = f"{value} IS NULL"
+    if wanted.name == "decimal":  # a cast rounds
+        is_lost += f" OR abs(CAST({value} AS double) / nullif(try_cast({text} AS double), 0) - 1) > 1e-14"
+    lost = space.rows(
+        f"""
+        SELECT {batch.key_text(dialect)}, {text} FROM {batch.relation}
+        WHERE {text} <> '' AND ({is_lost}) ORDER BY 1 LIMIT 1"""
     )
+    if lost and is_text:
+        raise DataError(
+            f"the record {lost[0][0]!r} has {lost[0][1]!r}, and the existing records hold {wanted} there",
+            hint="Correct the value, or give the existing records as CSV, whose columns take any text.",
+        )
+    return not lost
+
+
+def _read_as(text: str, type_: Type, dialect: Dialect) -> str:
+    """NULL where the text is no such value."""
+    value = x.unpadded("value") if type_.is_integer or type_ == DATE else "value"
+    cast = "parse_timestamp(value)" if type_ == TIMESTAMP else f"TRY_CAST({value} AS {type_.sql('athena')})"
+    return _spelled(cast, text, VARCHAR, dialect)
+
+
+def _widened(value: str, type_: Type, wanted: Type, dialect: Dialect) -> str:
+    if type_ == wanted:
+        return value
+    if wanted == VARCHAR:
+        if dialect == "duckdb" and not type_.children:  # as in a CSV result, with every digit
+            return f"CAST({value} AS VARCHAR)"
+        return x.text_of(value, type_, dialect)
+    return _spelled(f"CAST(value AS {wanted.sql('athena')})", value, type_, dialect)
+
+
+def _spelled(template: str, value: str, type_: Type, dialect: Dialect) -> str:
+    return render(sql(template, value=Raw(value, type_)), dialect)

@@ -63,6 +63,10 @@ def evaluate_matcher(matcher: Matcher) -> Evaluation:
     sets = [each for each in matcher.labels if not matcher.given or each.fingerprint not in model.taught_by]
     if not sets:
         raise SpecError("there are no labels to evaluate on", hint="Label the sets of `sqlgen match labels`.")
+    if not model.splink["comparisons"]:
+        raise DataError(
+            "no column can be compared, so there is nothing to evaluate", where=matcher.table.name
+        )
     labelled = job.labelled_pairs(sets)
     pairs = space.arrays(
         f"""

@@ -119,7 +119,7 @@ def _claims(space: Workspace, grouped: str) -> str:
 
 
 def _ids(space: Workspace, grouped: str, claims: str, earlier: str) -> str:
-    # Ids never exceed the number of records, so starting above it also avoids those that merges retired.
+    # New ids start above the number of records too, so as to avoid those that merges have retired.
     return space.view(
         "ids",
         f"""

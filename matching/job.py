@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from sqlgen.sql.types import BIGINT, VARCHAR
-
 from .candidates import find_candidates
 from .comparisons import Settings
 from .groups import Groups, form_groups
-from .labels import LabelSet
+from .labels import LabelSet, listed_labels
 from .model import Model
 from .own_settings import blocked_pairs, blocking_rules, own_records
 from .records import Layout, prepare, with_vectors
@@ -97,7 +95,9 @@ class Job(Stages):
 
     def _apart(self) -> str:
         named = [*self.labels, *self.enforced]
-        return f"record_key IN (SELECT record_key FROM {self._listed(named)})" if named else "false"
+        return (
+            f"record_key IN (SELECT record_key FROM {listed_labels(self.space, named)})" if named else "false"
+        )
 
     def _counts(self) -> tuple[int, int]:
         fresh, total = self.space.rows(
@@ -105,14 +105,8 @@ class Job(Stages):
         )[0]
         return fresh, total
 
-    def _listed(self, sets: Sequence[LabelSet]) -> str:
-        rows = [(n, label, key) for n, each in enumerate(sets) for key, label in each.labels.items()]
-        return self.space.constants(
-            "labels", {"scope": BIGINT, "label": VARCHAR, "record_key": VARCHAR}, rows
-        )
-
     def _by_id(self, sets: Sequence[LabelSet]) -> str:
-        listed = self._listed(sets)
+        listed = listed_labels(self.space, sets)
         return f"(SELECT scope, label, id, source FROM {listed} JOIN {self.records} USING (record_key))"
 
     def labelled_pairs(self, sets: Sequence[LabelSet]) -> str:

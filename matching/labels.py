@@ -15,7 +15,7 @@ from sqlgen.io.dataset import Dataset
 from sqlgen.io.options import ReadOptions
 from sqlgen.io.reader import read
 from sqlgen.names import claim_name, find_column
-from sqlgen.sql.types import VARCHAR
+from sqlgen.sql.types import BIGINT, VARCHAR
 
 from . import expressions as x
 from .table import Table
@@ -26,6 +26,7 @@ log = logging.getLogger("sqlgen")
 SET_COLUMN, LABEL_COLUMN = "labeling_set_id", "label"
 LARGEST_SET = 1000
 _SHOWN = 10
+_MATCH_ID = re.compile(r"(?i)\s*match[ _]?id\s*")
 
 
 @dataclass(frozen=True)
@@ -83,24 +84,35 @@ def read_labels(engine: DuckDB, files: Iterable[Location], key: str, profile: st
     return found
 
 
-def read_matches(engine: DuckDB, file: Location, key: str, profile: str | None) -> list[LabelSet]:
-    """Records that must match: the key and a `match_id` on each row, or else two keys."""
+def read_matches(
+    engine: DuckDB, file: Location, space: Workspace, table: Table, profile: str | None
+) -> list[LabelSet]:
+    """Records of `table` that must match: the key and a `match_id` on each row, or else two keys."""
     with located(str(file)):
         data = open_labels(engine, file, profile)
-        folded = {name.casefold(): name for name in data.schema}
+        names = list(data.schema)
         groups: dict[str, list[str]] = defaultdict(list)
-        if "match_id" in folded:
-            for group, record in _texts(engine, data, [folded["match_id"], find_column(key, data.schema)]):
+        if match_id := next((name for name in names if _MATCH_ID.fullmatch(name)), None):
+            for group, record in _texts(engine, data, [match_id, find_column(table.key, names)]):
                 if group:
                     groups[f"match_id {group}"].append(record)
-        elif len(data.schema) == 2:
-            rows = _texts(engine, data, list(data.schema))
+            if groups and all(len(keys) == 1 for keys in groups.values()):
+                log.warning("%s: no two rows have the same %s, so nothing is enforced.", file, match_id)
+        elif len(names) == 2:
+            [header] = resolve_keys(space, table, [LabelSet(dict.fromkeys(names, "same"))], strict=False)
+            if len(header.labels) == 2:
+                raise SpecError(
+                    f"the header, {names[0]!r} and {names[1]!r}, is itself a pair of keys",
+                    hint="Put a line such as `left,right` above the pairs.",
+                )
+            rows = _texts(engine, data, names)
             groups |= {f"row {number}": list(row) for number, row in enumerate(rows, 1) if any(row)}
         else:
             raise SpecError(
-                f"enforced matches need two columns of keys, or the columns {key!r} and 'match_id'"
+                f"enforced matches need two columns of keys, or the columns {table.key!r} and 'match_id'"
             )
-    return [LabelSet(dict.fromkeys(keys, "same"), f"{file}, {name}") for name, keys in groups.items()]
+    sets = [LabelSet(dict.fromkeys(keys, "same"), f"{file}, {name}") for name, keys in groups.items()]
+    return resolve_keys(space, table, sets, strict=True)
 
 
 def has_labels(engine: DuckDB, file: Location, profile: str | None) -> bool:
@@ -118,14 +130,11 @@ def _texts(engine: DuckDB, data: Dataset, names: Sequence[str]) -> list[tuple[st
 
 
 def resolve_keys(space: Workspace, table: Table, sets: Sequence[LabelSet], strict: bool) -> list[LabelSet]:
-    """The sets under the table's own keys. Unless `strict`, records that it lacks are left out.
-
-    A spreadsheet may have kept the apostrophe that protects a key, or dropped a key's leading zeros.
-    """
+    """The sets under the table's own keys. Unless `strict`, records that it lacks are left out."""
     written = {key for each in sets for key in each.labels}
     if not written:
         return []
-    spellings = {form for key in written for form in (key, key.removeprefix("'"), key.strip())}
+    spellings = {form for key in written for form in _spellings(key)}
     wanted = space.constants("keys", {"spelling": VARCHAR}, [(form,) for form in sorted(spellings)])
     key = table.key_text(space.dialect)
     rows = space.rows(
@@ -136,15 +145,14 @@ def resolve_keys(space: Workspace, table: Table, sets: Sequence[LabelSet], stric
     )
     space.drop(wanted)
     present = {value for (value,) in rows}
-    padded = defaultdict(list)
+    without_zeros = defaultdict(list)  # a spreadsheet drops a key's leading zeros
     for value in present:
-        padded[value.lstrip("0")].append(value)
+        without_zeros[value.lstrip("0")].append(value)
 
     def resolved(value: str) -> str | None:
-        forms = [form for form in (value, value.removeprefix("'"), value.strip()) if form in present]
-        return (
-            forms[0] if forms else padded[value][0] if value.isdigit() and len(padded[value]) == 1 else None
-        )
+        if exact := next((form for form in _spellings(value) if form in present), None):
+            return exact
+        return without_zeros[value][0] if value.isdigit() and len(without_zeros[value]) == 1 else None
 
     problems = []
     for each in sets if strict else ():
@@ -162,6 +170,20 @@ def resolve_keys(space: Workspace, table: Table, sets: Sequence[LabelSet], stric
         replace(each, labels={found: label for k, label in each.labels.items() if (found := resolved(k))})
         for each in sets
     ]
+
+
+def _spellings(key: str) -> list[str]:
+    """What a key may have been before a spreadsheet or a frame held it, the likeliest first."""
+    forms = [key, key.removeprefix("'"), key.strip()]
+    if whole := re.fullmatch(r"([0-9]+)(\.0)?", key):
+        forms += [whole[1], f"{whole[1]}.0"]
+    return forms
+
+
+def listed_labels(space: Workspace, sets: Sequence[LabelSet]) -> str:
+    """A table (scope, label, record_key), where `scope` numbers the sets."""
+    rows = [(n, label, key) for n, each in enumerate(sets) for key, label in each.labels.items()]
+    return space.constants("labels", {"scope": BIGINT, "label": VARCHAR, "record_key": VARCHAR}, rows)
 
 
 def check_consistent(sets: Sequence[LabelSet]) -> None:

@@ -21,7 +21,7 @@ from .options import MatchOptions
 from .own_settings import adopted, used_columns
 from .records import Layout
 from .results import RESULT_COLUMN
-from .table import Input, Table, check_keys, inspect_columns
+from .table import Input, Table, check_keys, inspect_columns, is_constant
 from .workspace import Local, Workspace
 
 if TYPE_CHECKING:
@@ -68,25 +68,14 @@ class Matcher:
             self.source = options.source_column and find_column(options.source_column, data.schema)
             self.names = self._compared_names()
         check_keys(space, self.table)
-        key = self.table.key
-        self.labels = resolve_keys(
-            space, self.table, read_labels(local, options.labels, key, aws_profile), True
-        )
-        forced = (
-            read_matches(local, options.enforced_matches, key, aws_profile)
-            if options.enforced_matches
-            else []
-        )
-        stored = (
-            [LabelSet(labels, "the model's labels") for labels in self.given.enforced_labels]
-            if self.given
-            else []
-        )
-        self.enforced = [
-            *(self.labels if options.enforce_labels else ()),
-            *resolve_keys(space, self.table, forced, strict=True),
-            *resolve_keys(space, self.table, stored, strict=False),
-        ]
+        labels = read_labels(local, options.labels, self.table.key, aws_profile)
+        self.labels = resolve_keys(space, self.table, labels, strict=True)
+        self.enforced = list(self.labels) if options.enforce_labels else []
+        if options.enforced_matches:
+            self.enforced += read_matches(local, options.enforced_matches, space, self.table, aws_profile)
+        if self.given:
+            stored = [LabelSet(each, "the model's labels") for each in self.given.enforced_labels]
+            self.enforced += resolve_keys(space, self.table, stored, strict=False)
         check_consistent(self.labels)
         check_consistent(self.enforced)
 
@@ -161,6 +150,8 @@ class Matcher:
             source = find_column(
                 self.settings.get("source_dataset_column_name", "source_dataset"), self.table.schema
             )
+        if source and is_constant(self.space, self.table, source):
+            log.warning("All records have the same %r, and records of one source never match.", source)
         names = [name for name in self.names if name != source]
         columns = inspect_columns(self.space, self.table, names, keep=bool(self.options.columns))
         log.debug("Comparing %s", ", ".join(f"{column.name} ({column.kind})" for column in columns))
@@ -258,7 +249,12 @@ class Matcher:
         return self.job.groups(self.scores, self.model.precision_recall, earlier)
 
     def warn_if_unsure(self) -> None:
-        if self.model.cautious:
+        if not self.model.layout.descriptive and not self.model.own_settings:
+            log.warning(
+                "No column can tell which records are the same, so none match."
+                " That takes names, codes or other text: decimal numbers only add evidence."
+            )
+        elif self.model.cautious:
             log.warning(
                 "The data alone gives no sound model, so only near-certain groups are returned."
                 " To find the rest, label the sets that `sqlgen match labels` writes, and give --labels."

@@ -17,7 +17,7 @@ from sqlgen.io.reader import Source, read
 from sqlgen.sql.quoting import TableName
 from sqlgen.wording import counted
 
-from .batches import combine, earlier_groups
+from .batches import combine, earlier_groups, reopened
 from .groups import Groups
 from .labels import has_labels
 from .matcher import Matcher
@@ -154,6 +154,7 @@ class Session:
             )
         combined, earlier = combine(self.space, self.open(existing), self.open(new), self.model, self.options)
         matcher = self.matcher(combined)
+        matcher.table = reopened(self.space, matcher.table, earlier, matcher.enforced)
         groups = matcher.groups(earlier)
         return self._finish(matcher, groups, keep), f"SELECT * FROM {groups.merges} ORDER BY retired_id"
 

@@ -29,7 +29,7 @@ class Input:
     schema: Schema
     name: str = ""  # as the user knows it
     position: str | None = None  # the column that orders the rows; a remote table has none
-    fresh: str | None = None  # with a batch, the column that marks the rows to compare with the others
+    fresh: str | None = None  # with a batch, the condition on the rows to compare with the others
 
     def spare_name(self, wanted: str) -> str:
         return claim_name(wanted, {name.lower() for name in (*self.schema, self.position or "")})
@@ -76,6 +76,12 @@ def check_keys(space: Workspace, table: Table) -> None:
         )
     if problems:
         raise DataError(problems)
+
+
+def is_constant(space: Workspace, table: Table, column: str) -> bool:
+    text = table.text(column, space.dialect)
+    select = f"SELECT min({text}) = max({text}) AND count({text}) = count(*) FROM {table.relation}"
+    return bool(space.rows(select)[0][0])
 
 
 def numbered(steps: Steps, table: Table, columns: Sequence[str], source: str | None, apart: str) -> str:

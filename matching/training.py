@@ -53,7 +53,7 @@ def fit_unlabelled(
     """None where there is no pair to learn from."""
     records = space.count(vectors)
     sampled, share = draw_pairs(space, pairs, labelled, with_rivals=bool(layout.source_column))
-    if not space.count(sampled):
+    if not layout.columns or not space.count(sampled):
         return None
     settings = linker.estimate_u(space, vectors, initial_settings(layout, records >= FOR_FREQUENCIES))
     sample = observe(space, layout, vectors, settings, sampled, share)

@@ -1,6 +1,10 @@
+from datetime import date, datetime
+from decimal import Decimal
+
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
-from matching_support import ADA, BOB, f1, ids, people, read_rows, write_rows
+from matching_support import ADA, BOB, f1, ids, people, read_rows, write_labels, write_rows
 
 from sqlgen import DataError, SpecError, matching
 
@@ -55,8 +59,6 @@ def test_bridges_updates_and_new_pairs(trained):
 
 
 def test_a_text_batch_follows_a_typed_result(cli, trained):
-    import pyarrow.parquet
-
     existing = earlier(trained, (2001, "ada", *ADA))
     pyarrow.parquet.write_table(
         existing.append_column("visits", pa.array([1] * len(existing))), "old.parquet"
@@ -71,6 +73,44 @@ def test_a_text_batch_follows_a_typed_result(cli, trained):
         ("2", "2001"),
         ("", "2001"),
     ]
+
+
+def with_cells(table, **cells):
+    """A table of one row, with these columns set or added."""
+    return pa.table(table.to_pydict() | {name: [value] for name, value in cells.items()})
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_a_record_sent_again_as_floats_and_timestamps_is_unchanged(trained, tmp_path, caplog, ending):
+    caplog.set_level("INFO", "sqlgen")
+    exact = {"seen": datetime(2024, 1, 2, 3, 4, 5, 678901), "share": 1e-7}
+    first = with_cells(people(("", *ADA)), id=7, postcode=60012, born=date(1971, 2, 3), **exact)
+    again = with_cells(first, id=7.0, postcode=60012.0, born=datetime(1971, 2, 3))
+    matching.run(first, tmp_path / f"old.{ending}", model=trained.model)
+    result = matching.incremental(tmp_path / f"old.{ending}", again, model=trained.model).records
+    assert "0 new, 0 updated, 1 unchanged" in caplog.text
+    assert [str(result[name][0]) for name in ("id", "postcode", "born")] == ["7", "60012", "1971-02-03"]
+
+
+def test_text_is_read_as_the_existing_types_or_named(trained):
+    typed = {"visits": 1, "price": Decimal("1.25"), "seen": datetime(2024, 1, 1), "day": date(2024, 1, 1)}
+    existing = with_cells(people(("old", *BOB)), **typed, match_id=1)
+    texts = {"visits": "2.0", "price": "1.5", "seen": "2024-03-04T10:00:00+02:00", "day": ""}
+    batch = with_cells(people(("new", *ADA)), **texts)
+    row = matching.incremental(existing, batch, model=trained.model).records.to_pylist()[1]
+    assert [row[name] for name in typed] == [2, Decimal("1.50"), datetime(2024, 3, 4, 8), None]
+    for name, text in {"visits": "1.5", "price": "1.239", "day": "2024-03-04 10:00:00"}.items():
+        with pytest.raises(DataError, match=f"column '{name}': the record 'new' has '{text}'"):
+            matching.incremental(existing, with_cells(batch, **{name: text}), model=trained.model)
+
+
+def test_enforced_labels_divide_an_earlier_group(trained, tmp_path):
+    existing = earlier(trained, (2001, "ada-1", *ADA), (2001, "ada-2", *ADA))
+    labels = write_labels(tmp_path / "labels.csv", {"ada-1": "A", "ada-2": "B"})
+    options = {"model": trained.model, "labels": [labels], "enforce_labels": True}
+    result = matching.incremental(existing, people(), **options).records
+    assert ids(result) == ids(existing) | {"ada-2": 2002}
+    assert matching.incremental(result, people(), **options).records == result
 
 
 def test_existing_records_need_their_ids(trained):

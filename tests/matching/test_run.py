@@ -74,6 +74,27 @@ def test_enforced_labels_and_matches_overrule_the_model(trained, tmp_path):
     assert groups(result)[:2] == [{"a1", "c1"}, {"a2", "b1"}]
 
 
+def test_files_of_enforced_matches_as_people_write_them(trained, tmp_path):
+    records = people(("", *ADA), ("", *BOB), ("", "Cy", *[None] * 4)).set_column(0, "id", [[1.0, 2.0, 3.0]])
+    grouped = write_rows(tmp_path / "grouped.csv", ("ID", "Match ID"), (1, 3), (2, 3))
+    assert groups(matching.run(records, model=trained.model, enforced_matches=grouped)) == [{1, 2}]
+    bare = write_rows(tmp_path / "bare.csv", (1, 2), (2, 3))
+    with pytest.raises(SpecError, match="is itself a pair of keys"):
+        matching.run(records, model=trained.model, enforced_matches=bare)
+
+
+def test_a_table_in_which_nothing_can_match_says_why(tmp_path, caplog):
+    labels = [write_labels(tmp_path / "labels.csv", {1: "A", 2: "A", 3: "B"})]
+    empty = pa.table({"id": [1, 2, 3], "name": [None] * 3})
+    assert groups(matching.run(empty, key="id", labels=labels)) == []
+    assert "No column can tell" in caplog.text
+    with pytest.raises(DataError, match="no column can be compared"):
+        matching.evaluate(empty, key="id", labels=labels)
+    one_source = pa.table({"id": [1, 2], "name": ["Acme"] * 2, "system": ["crm"] * 2})
+    assert groups(matching.run(one_source, key="id", source_column="system")) == []
+    assert "All records have the same 'system'" in caplog.text
+
+
 def test_of_very_many_columns_the_leading_ones_are_compared(caplog):
     records = people(("a", *ADA), ("b", *ADA), ("c", *BOB)).drop_columns(["city", "postcode"])
     for number in range(495):
