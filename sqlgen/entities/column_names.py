@@ -8,14 +8,14 @@ _UNIT = "cents|usd|eur|gbp|bytes|[kmg]b|ms|seconds|secs|minutes|hours|days|size|
 # `phone_type` and `mobile_sessions` are about phones, and hold no phone number.
 _NOT_THE_THING = (
     rf"\b(?:{_QUANTITY}|sessions|visits|calls|views|zip|zipcode|postal|date|at|time|timestamp|expiry|type|status|flag|country|state"
-    r"|brand|model|carrier|population)$|\b(?:contact|cell|licen[cs]e) [sf]?k(?:ey)?$"
+    r"|brand|model|carrier|plate|population)$|\b(?:contact|cell|licen[cs]e) [sf]?k(?:ey)?$"
     # A unit alone says nothing: `iban_eur` and `passport_gb` hold what they name.
     rf"|\b(?:mobile|cell|contact|{_QUANTITY}) (?:{_UNIT})$"
 )
 _CODE = (
     r"\b(?:sku|part|product|item|catalog|order|invoice|tracking|shipment|serial|model|batch|lot|ticket|asset"
     r"|version|ver|build|release|firmware|section|isbn|oid|(?:gl|ledger) account|(?:cost|profit) cent(?:er|re))"
-    rf"(?: ?(?:{_NUMBER}|ref|name))?$|\b(?:amount|price|revenue)(?: (?:{_UNIT}|\w{{1,3}}))?$"
+    rf"(?: ?(?:{_NUMBER}|ref|tag|name))?$|\b(?:amount|price|revenue)(?: (?:{_UNIT}|\w{{1,3}}))?$"
 )
 # Places and firms are often named after people.
 _PLACE = (

@@ -80,17 +80,18 @@ _DEA = r"[A-HJ-MPR-UX][A-Z9]\d{7}"
 _PROCEDURE = "hcpcs?|cpt|proc(?:edure)? ?(?:code|cd)|billing ?code|service ?code"
 
 _NAME = rf"[{_LETTER}][{_LETTER}'’.\-]*(?:,? [{_LETTER}][{_LETTER}'’.\-]*){{0,4}}"
+_ROLE = (
+    "person|customer|cust|client|patient|employee|emp|contact|member|student|owner|holder|cardholder|author"
+    "|manager|driver|passenger|guest|recipient|spouse|doctor|physician"
+)
 _PERSON = (
-    "(?:first|last|middle|given|family|maiden|full|legal|nick|sur|fore|[flm]|person|customer|cust|client|patient"
-    "|employee|emp|contact|member|student|owner|holder|cardholder|author|manager|driver|passenger|guest"
-    "|recipient|spouse|doctor|physician) ?(?:name|nm)"
+    f"(?:first|last|middle|given|family|maiden|full|legal|nick|sur|fore|[flm]|{_ROLE}) ?(?:name|nm)"
     "|(?:vor|nach|familien)name|pr[eé]nom|nom de famille|apellidos?|sobrenome|cognome|(?:voor|achter)naam"
     "|imi[eę]|nazwisko|(?:f[oö]r|efter)namn|soyad[ıi]?|имя|фамилия|фио|姓名|氏名"
 )
 # These hold people or things, so some of the names must be known.
 _MAYBE_PERSON = (
-    "^(?:name|nom|nombre|nome|naam|namn)$|(?:rep|agent|owner|manager|assignee|author|contact|customer|employee"
-    "|by|assigned to)$"
+    f"^(?:name|nom|nombre|nome|naam|namn|first|middle|last)$|(?:{_ROLE}|rep|agent|assignee|by|assigned to)$"
 )
 
 _MONTH = (
@@ -160,7 +161,7 @@ FORMS = (
     _named("PHONE_NUMBER", _PHONE, ANY_PHONE, 7, "NOT " + _is(rf"{DATE}|\d+\.\d+")),
     _named(
         "USA_DRIVING_LICENSE",
-        r"driv\w* ?(?:s )?lic\w*|dln?|^licen[cs]e|lic",
+        r"dri?v\w* ?(?:s )?lic\w*|dln?|^licen[cs]e|lic",
         r"[A-Za-z]{0,2}\d(?:[ \-]?\d){4,13}",
         5,
     ),

@@ -54,7 +54,7 @@ wu yang yıldız yılmaz zhang zimmermann çelik şahin
 """
 GIVEN_NAME = f"(?i:{'|'.join(_GIVEN.split())})"
 _FAMILY_NAME = f"(?i:{'|'.join(_FAMILY.split())})"
-_TITLE = r"(?i:mrs?|ms|miss|dra?|prof|herr|frau|mme|sra?|srta|sig|dott)[. ]"
+_TITLE = r"(?i:mrs?|ms|miss|dra?|prof|herr|frau|mme|sra?|srta|sig|dott)[. ]+[^. ]"
 _FAMILY_ENDING = r"\s\S{2,}(?:sk[ai]|ck[ai]|wicz|czyk|sson|ström|escu|oğlu|enko|ova?|ова?|ева?|вич|вна)"
 # The family name comes first. Places begin alike, and end in a word such as city or district.
 _EAST_ASIAN = (

@@ -1,9 +1,11 @@
 import json
 
 import pytest
-from profile_support import profile_of, profile_on
+from profile_support import profile_of, profile_on, relation_of
 
 from sqlgen.profiling.reports import FORMATS, render
+from sqlgen.profiling.validation import validate
+from sqlgen.rules.loader import load_ruleset
 
 CARDS = [
     4111111111111111,
@@ -102,3 +104,9 @@ def test_notes_on_reading_quote_no_cell(cli, tmp_path):
     done = cli("profile", "calls.csv", "--config", "job.json", "--format", "text")
     assert "'phone' stays text" in done.err
     assert "555" not in done.out + done.err
+
+
+def test_rules_without_a_profile_can_withhold_values(duck):
+    rows = relation_of({"card": ("bigint", CARDS)})
+    [line] = validate(duck, rows, load_ruleset(RULES), may_be_personal=True).failures
+    assert "MAX is not shown" in line
