@@ -16,6 +16,7 @@ _DATE_FORMATS = {
     **{f"%m{mark}%d{mark}%Y": "mdy" for mark in "/.-"},
     **dict.fromkeys(("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y")),
 }
+_ANY_DATE = "|".join(map(lossless_pattern, _DATE_FORMATS))
 _CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f")
 _LOCAL_TIMES = ("", *(mark + clock for mark in " T" for clock in _CLOCKS), " %I:%M:%S %p", " %I:%M %p")
 _ZONED_TIMES = tuple(
@@ -74,7 +75,7 @@ def looks_numeric(value: str) -> bool:
 
 
 def looks_like_date(value: str) -> bool:
-    return any(_format(date_format).match(value) for date_format in _DATE_FORMATS)
+    return bool(_compiled(_ANY_DATE).match(value))
 
 
 def _numbers(values: Collection[str], mark: str) -> Iterator[TextType]:

@@ -5,8 +5,9 @@ column is tried again.
 """
 
 import logging
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("sqlgen")
 
 _SAMPLE_ROWS = 200
+_BOOLEANS = ("true", "false")
 
 
 @dataclass
@@ -45,6 +47,15 @@ class _Column:
             return serial[:1]
         possible = map(self._open, candidates(self.values, options))
         return list(dict.fromkeys(types[0] for types in possible if types))
+
+    def usual_readings(self, options: ReadOptions) -> list[TextType]:
+        """Those of the sample without its odd cells, which are words, or a few among dates."""
+        usual = {value for value in self.values if re.search("[0-9]", value) or value.lower() in _BOOLEANS}
+        dates = set(filter(looks_like_date, usual))
+        usual = dates if len(dates) * 3 >= len(usual) * 2 else usual
+        if len(usual) * 2 < len(self.values):
+            return []
+        return _Column(self.name, usual, self.accepts).readings(options)
 
     def _open(self, types: list[TextType]) -> list[TextType]:
         return [found for found in types if self.accepts(found.type) and self.fits.get(found, True)]
@@ -95,8 +106,16 @@ def infer_columns(
         trials: list[tuple[_Column, TextType | None]] = [(column, None) for column in unseen]
         trials += [(c, found) for c in changed for found in readings[c.name] if found not in c.fits]
         changed, unseen = _try(engine, from_sql, trials), []
-    shown = {found[0].decimal for found in readings.values() if len(found) == 1 and found[0].type == DOUBLE}
-    inferred = {name: _settle(found, shown, usual_decimal, options) for name, found in readings.items()}
+    usual = {column.name: readings[column.name] or column.usual_readings(options) for column in state}
+    shown = {found[0].decimal for found in usual.values() if len(found) == 1 and found[0].type == DOUBLE}
+    inferred = {}
+    for name, ways in usual.items():
+        found = _settle(ways, shown, usual_decimal, options)
+        if found.unsettled:
+            mostly = replace(ways[0], unsettled=found.unsettled) if len(ways) > 1 else None
+            inferred[name] = replace(found if readings[name] else TextType(), mostly=mostly)
+        else:
+            inferred[name] = found if readings[name] or not ways else TextType(mostly=found)
     for column in () if quiet else state:
         if inferred[column.name].type == VARCHAR and (
             reason := _why_text(column, inferred[column.name], options)

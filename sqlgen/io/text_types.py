@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -49,6 +49,8 @@ class TextType:
     negative: str = "-1"  # one of NEGATIVES
     formats: tuple[str, ...] = ()  # strftime; a value has one of them
     unsettled: Literal["date_order", "decimal"] | None = None  # the option that would give text a type
+    # Of text: what a sample is, but for cells such as N/A. Nothing is converted by it.
+    mostly: "TextType | None" = field(default=None, compare=False)
 
     @cached_property
     def pattern(self) -> str:
@@ -87,6 +89,7 @@ class TextType:
             "negative": self.negative if self.negative != "-1" else None,
             "formats": list(self.formats),
             "unsettled": self.unsettled,
+            "mostly": self.mostly and self.mostly.to_plain(),
         }
         said = {key: value for key, value in details.items() if value}
         return {"type": self.type.name, **said} if said else self.type.name
@@ -96,6 +99,8 @@ class TextType:
         match {"type": plain} if isinstance(plain, str) else plain:
             case {"type": str(name), **rest} if name in _TYPES and _are_details(rest, _TYPES[name]):
                 details: dict[Any, Any] = {**rest, "formats": tuple(rest.get("formats", ()))}  # type: ignore[arg-type]
+                if "mostly" in details:
+                    details["mostly"] = cls.from_plain(details["mostly"])
                 return cls(_TYPES[name], **details)
         raise SpecError(f"{plain!r} is not a recorded type", hint="Record the source's types again.")
 
@@ -110,7 +115,7 @@ class TextType:
 def _are_details(details: Mapping[Any, Any], type_: Type) -> bool:
     formats = details.get("formats", [])
     return (
-        set(details) <= {"decimal", "thousands", "negative", "formats", "unsettled"}
+        set(details) <= {"decimal", "thousands", "negative", "formats", "unsettled", "mostly"}
         and details.get("decimal", ".") in (".", ",")
         and details.get("thousands") in (None, ".", ",", *SPACERS)
         and details.get("negative", "-1") in NEGATIVES

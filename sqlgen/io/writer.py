@@ -1,8 +1,9 @@
 """The one writer."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from duckdb.sqltypes import DuckDBPyType
 
@@ -68,28 +69,50 @@ def write(
     keys = list(dict.fromkeys(find_column(name, columns) for name in as_names(partition_by)))
     if len(keys) == len(columns):
         raise SpecError("every column is a partition, which leaves none for the files", hint="Name fewer.")
-    items = ", ".join(
-        f"{_cell(name, type_, ending)} AS {quote_name(name)}" for name, type_ in columns.items()
-    )
-    select = f"SELECT {items} FROM ({select_sql}\n)"
-    if len(columns) - len(keys) == 1 and "csv" in _COPY_OPTIONS.get(ending, ""):
-        # A lone NULL would be an empty line, which readers skip.
-        only = quote_name(next(name for name in columns if name not in keys))
-        select = f"SELECT * REPLACE (coalesce(CAST({only} AS VARCHAR), '') AS {only}) FROM ({select})"
+    select = _as_stored(f"({select_sql}\n)", columns, ending, keys)
     stage = staged_folder if keys else staged_file
     with engine.progress("Writing"), stage(destination, inputs=inputs, aws_profile=aws_profile) as path:
         if ending == ".xlsx":
             from .xlsx import write_xlsx
 
             return write_xlsx(engine, select, path)
-        options = [_COPY_OPTIONS[ending]]
-        if compression:
-            options.append(f"COMPRESSION {compression}")
+        options = [_copy_options(ending, compression)]
         if keys:
             suffix = ending[1:] + {None: "", "gzip": ".gz", "zstd": ".zst"}[compression]
             options += [f"PARTITION_BY ({', '.join(map(quote_name, keys))})", f"FILE_EXTENSION '{suffix}'"]
         with _one_thread(engine) if keys else nullcontext():
             return _copy(engine, select, path, ", ".join(options), destination)
+
+
+def write_and_ask(
+    engine: DuckDB, select_sql: str, names: Iterable[str], path: Path, question: Callable[[str], str]
+) -> tuple[Any, ...]:
+    """Write these columns of a query, and in the same pass run the one-row `question` on all of its columns."""
+    ending, compression = check_destination(path)
+    rows, types = engine.fresh_name("rows"), engine.column_types(f"({select_sql}\n)")
+    select = _as_stored(rows, {name: types[name] for name in names}, ending)
+    copy = f"COPY ({select}) TO {quote_text(str(path))} ({_copy_options(ending, compression)})"
+    with engine.progress("Writing"):
+        statement = f"WITH {rows} AS ({select_sql}\n), written AS ({copy}) FROM ({question(rows)})"
+        return engine.query(statement).rows[0]
+
+
+def _as_stored(
+    source: str, columns: Mapping[str, DuckDBPyType], ending: str, keys: Sequence[str] = ()
+) -> str:
+    items = ", ".join(
+        f"{_cell(name, type_, ending)} AS {quote_name(name)}" for name, type_ in columns.items()
+    )
+    select = f"SELECT {items} FROM {source}"
+    if len(columns) - len(keys) == 1 and "csv" in _COPY_OPTIONS.get(ending, ""):
+        # A lone NULL would be an empty line, which readers skip.
+        only = quote_name(next(name for name in columns if name not in keys))
+        return f"SELECT * REPLACE (coalesce(CAST({only} AS VARCHAR), '') AS {only}) FROM ({select})"
+    return select
+
+
+def _copy_options(ending: str, compression: str | None) -> str:
+    return _COPY_OPTIONS[ending] + (f", COMPRESSION {compression}" if compression else "")
 
 
 @contextmanager

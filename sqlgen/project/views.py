@@ -170,6 +170,7 @@ class Planner(ABC):
                 settings.options.date_order,
                 self.aws_profile,
                 self.stage.dialect,
+                settings.options.decimal,
             )
             rows = compile_recipe(definition.recipe, rows, context)
         self.schemas[definition.name] = rows.schema

@@ -12,10 +12,10 @@ from ..sql.plan import athena_lacks
 from ..sql.relation import Relation
 from .conditions import condition_test
 from .context import Context
-from .date_text import carried_over
 from .model import Recipe, RecipeStep
 from .readings import warn_of_lost_columns
 from .step import Step
+from .typed_text import carried_over
 from .validation import UnknowableError, cannot_deploy, read_step
 
 # Gets a step's number and the rows before and after it, and gives the rows to go on with.
@@ -83,10 +83,11 @@ def _apply(
 ) -> Relation:
     operation, parameters = read_step(written, rows, context.dialect, skipped.may_have_made)
     step = Step(number, rows.named(f"{number}_{operation.name}"), parameters, context, fingerprint)
-    for condition in written.conditions:
-        test = condition_test(step, condition)
-        step.matching = test if step.matching is None else sql("a AND b", a=step.matching, b=test)
-    result = operation.build(step)
+    with step.reading():
+        for condition in written.conditions:
+            test = condition_test(step, condition)
+            step.matching = test if step.matching is None else sql("a AND b", a=step.matching, b=test)
+        result = operation.build(step)
     if written.conditions and not step.used_conditions:
         raise SpecError(
             "it works on whole columns, so it cannot carry conditions", hint="Filter in a step before it."

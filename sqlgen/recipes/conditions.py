@@ -8,11 +8,12 @@ from ..documents import parse_json
 from ..entities.advanced_types import is_advanced_type, is_valid
 from ..errors import SpecError, suggest
 from ..sql.expression import Expr, Literal, literal, sql
-from ..sql.types import BOOLEAN, TIMESTAMP, VARCHAR
+from ..sql.types import BOOLEAN, TIMESTAMP, VARCHAR, Type
 from .model import Condition
 from .parameters import read_list, read_number
 from .step import Step
-from .values import as_number, as_text, convert, is_missing, type_named
+from .typed_text import TypedText
+from .values import as_meant, as_number, as_text, convert, is_missing, type_named
 
 _COMPARISONS = {"LESS_THAN": "<", "LESS_THAN_EQUAL": "<=", "GREATER_THAN": ">", "GREATER_THAN_EQUAL": ">="}
 _TEXT_TESTS = {
@@ -65,7 +66,8 @@ def condition_test(step: Step, condition: Condition) -> Expr:
         else:
             invalid = step.is_invalid(cell, type_named(value) if value else cell.type)
         return invalid if name == "IS_INVALID" else sql("NOT (a OR b)", a=is_missing(cell), b=invalid)
-    cell = cell if cell.type.is_number or cell.type.is_temporal or cell.type == BOOLEAN else as_text(cell)
+    if not (cell.type.is_number or cell.type.is_temporal or cell.type in (BOOLEAN, VARCHAR)):
+        cell = as_text(cell)
     if name in _NEGATIONS:
         return sql("NOT test", test=_test(step, _NEGATIONS[name], cell, value))
     return _test(step, name, cell, value)
@@ -77,7 +79,12 @@ def _test(step: Step, name: str, cell: Expr, value: str) -> Expr:
     if name in _COMPARISONS:
         return _compare(step, cell, _COMPARISONS[name], value)
     if name == "IS":
-        return _is_one_of(step, cell, _choices(value))
+        test = _is_one_of(step, cell, choices := _choices(value))
+        if isinstance(cell, TypedText) and (
+            typed := [c for c in choices if _could_be(cell.holds.type, _text(c))]
+        ):
+            return sql("a OR coalesce(b, FALSE)", a=test, b=_is_one_of(step, as_meant(cell), typed))
+        return test
     low, high = _range(value)
     return sql("a AND b", a=_compare(step, cell, ">=", low), b=_compare(step, cell, "<=", high))
 
@@ -133,6 +140,12 @@ def comparable(step: Step, cell: Expr, value: str) -> Expr:
     if cell.type == BOOLEAN:
         return convert(literal(value), BOOLEAN)
     return step.convert(literal(value), TIMESTAMP) if cell.type.is_temporal else literal(value)
+
+
+def _could_be(type_: Type, text: str) -> bool:
+    if type_ == BOOLEAN:
+        return text.lower() in ("true", "false")
+    return _is_number(text) if type_.is_number else bool(_DATE.fullmatch(text))
 
 
 def _is_number(text: str) -> bool:

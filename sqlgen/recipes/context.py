@@ -33,3 +33,4 @@ class Context:
     date_order: str | None = None  # as ReadOptions.date_order
     aws_profile: str | None = None
     dialect: Dialect = "duckdb"  # for "athena", a step that cannot be deployed is an error that names it
+    decimal: str | None = None  # as ReadOptions.decimal

@@ -15,9 +15,9 @@ from ..sql.expression import Expr, sql
 from ..sql.relation import Relation
 from ..sql.types import TIMESTAMP, VARCHAR
 from .conditions import reads_text
-from .date_text import DateText
 from .model import Recipe
 from .operations import find_operation
+from .typed_text import TypedText
 from .validation import columns_named
 
 _PRINTED_FORMATS = {"%Y-%m-%d", "%Y-%m-%d %H:%M:%S"}
@@ -36,14 +36,18 @@ def typed_for(recipe: Recipe, rows: Relation, inferred: Mapping[str, TextType]) 
 
 
 def as_input(rows: Relation, inferred: Mapping[str, TextType]) -> Relation:
-    """Dates that stayed text are marked as such, and timestamps are rounded as a table on Athena does."""
+    """Text is marked with what it holds, and timestamps are rounded as a table on Athena does."""
     found = {rows.name_of(name): text_type for name, text_type in inferred.items()}
     columns: dict[str, Expr] = {}
     for name, cell in rows.columns.items():
         if name not in found and cell.type == TIMESTAMP:
             columns[name] = sql("to_milliseconds(x)", x=cell)
-        elif name in found and cell.type == VARCHAR and found[name].type.is_temporal:
-            columns[name] = DateText(cell, found[name])
+        elif (
+            name in found
+            and cell.type == VARCHAR
+            and (holds := found[name].mostly or found[name]).type != VARCHAR
+        ):
+            columns[name] = TypedText(cell, holds, is_exact=holds is found[name])
     return rows.with_columns(columns)
 
 

@@ -89,6 +89,7 @@ class Job:
             second_input=lambda *key: as_on(dialect, self.rows(self.given_as(*key))),
             seed=self.seed,
             date_order=self.options.date_order,
+            decimal=self.options.decimal,
             aws_profile=self.options.aws_profile,
             dialect="athena" if "athena" in (dialect, engine.dialect) else "duckdb",
         )

@@ -9,9 +9,9 @@ from ..io.reader import read
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation, SortKey
 from .compiler import compile_recipe
-from .date_text import carried_over
 from .job import Job
 from .randomness import scattered
+from .typed_text import carried_over
 from .values import as_text
 
 if TYPE_CHECKING:

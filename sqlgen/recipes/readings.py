@@ -1,18 +1,30 @@
-"""Noticing that a step reads a column as numbers or dates, and loses its cells by that."""
+"""Who reads a step's text as numbers or dates, and noticing that a column loses all its cells by that."""
 
 import logging
 from contextlib import suppress
+from contextvars import ContextVar
+from typing import Protocol
 
 from ..engines.base import Engine
 from ..errors import DataError
 from ..sql.expression import Apply, Expr, literal, sql
 from ..sql.plan import Query
 from ..sql.relation import Relation
+from ..sql.types import Type
 
 log = logging.getLogger("sqlgen")
 
-_SEARCHED_ROWS = 100_000
-_WRITTEN_NUMBER = r"\A *(?:[-+(]?[0-9]+(?:[.,][0-9]+)*,[0-9]+(?:\.[0-9]+)?\)?|\([0-9.]+\)) *\z"
+
+class Reader(Protocol):
+    """Reads text by what its column shows, which takes the rows."""
+
+    def read_number(self, text: Expr, target: Type, *, strict: bool) -> Expr: ...
+
+    def convert(self, value: Expr, target: Type) -> Expr: ...
+
+
+# The step that is being built. Any operator or summary may meet text, and none of them knows the rows.
+READER: ContextVar[Reader | None] = ContextVar("reader", default=None)
 
 
 class Reading(Apply):
@@ -51,10 +63,4 @@ def _loss(engine: Engine, rows: Relation, name: str, read: Reading) -> str | Non
     if not has_row(both, sql("x IS NOT NULL", x=read)) and has_row(both, sql("x <> ''", x=both["text"])):
         kind = "date" if read.type.is_temporal else "number"
         return f"no cell of {name!r} ({read.cell.type}) is a {kind}, so all count as null"
-    first = both.limit(_SEARCHED_ROWS)
-    is_written = sql(
-        "x IS NULL AND regexp_like(text, shape)", x=first["value"], text=first["text"], shape=_WRITTEN_NUMBER
-    )
-    if read.type.is_number and has_row(first, is_written):
-        return f"{name!r} is text, so its numbers with commas or parentheses count as null, as in Spark"
     return None

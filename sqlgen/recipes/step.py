@@ -1,18 +1,24 @@
 """What an operation is given: the rows so far, its parameters, and ways to write its result."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from ..engines.base import Engine
 from ..errors import SpecError
-from ..sql.expression import Expr, Literal, literal, sql
+from ..io.casts import portable_value
+from ..io.text_types import SERIAL
+from ..sql.expression import Expr, Literal, Raw, literal, sql
 from ..sql.relation import Relation
-from ..sql.types import VARCHAR, Type
+from ..sql.types import TIMESTAMP, VARCHAR, Type
 from .context import Context
 from .date_reading import find_order, read_dates
+from .readings import READER
+from .typed_text import TypedText
 from .values import convert, in_common_type, is_missing
+from .written_numbers import Mark, bare_number, find_mark, or_fail, parts_of, plain_number
 
 
 @dataclass
@@ -25,6 +31,7 @@ class Step:
     matching: Expr | None = None  # the conditions
     used_conditions: bool = False
     _questions: int = 0
+    _marks: dict[Expr, Mark] = field(default_factory=dict)
 
     def __getitem__(self, parameter: str) -> Any:
         return self.parameters[parameter]
@@ -94,10 +101,39 @@ class Step:
 
     def convert(self, value: Expr, target: Type) -> Expr:
         """As `values.convert`, and text in any usual spelling becomes a date or timestamp."""
+        if isinstance(value, TypedText) and value.holds.formats == (SERIAL,) and target.is_temporal:
+            return convert(portable_value(value, replace(value.holds, type=TIMESTAMP)), target)
         if value.type == VARCHAR and target.is_temporal:
             found = partial(self.discover, "date order", lambda engine: find_order(engine, self.rows, value))
             return read_dates(value, target, self.context.date_order, found)
-        return convert(value, target)
+        with self.reading():
+            return convert(value, target)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Within it, text is read by what this step's rows show."""
+        token = READER.set(self)
+        try:
+            yield
+        finally:
+            READER.reset(token)
+
+    def read_number(self, text: Expr, target: Type, *, strict: bool) -> Expr:
+        if text.is_aggregate or not any(isinstance(part, Raw) for part in parts_of(text)):
+            return plain_number(text, target)
+        mark = self.decimal_mark(text)
+        number = plain_number(bare_number(text, mark), target)
+        return or_fail(number, text, mark) if strict and mark != self.context.decimal else number
+
+    def decimal_mark(self, text: Expr) -> Mark:
+        """Most columns need none, so only a mark is recorded, and compiling offline does not insist."""
+        if text not in self._marks:
+            key, context = f"{self.fingerprint}.{len(self._marks) + 1} decimal mark", self.context
+            engine = None if key in context.facts else context.engine
+            if engine and (mark := find_mark(engine, self.rows, text, context.decimal)):
+                context.facts[key] = mark
+            self._marks[text] = context.facts.get(key, context.decimal or "")
+        return self._marks[text]
 
     def is_invalid(self, value: Expr, type_: Type) -> Expr:
         """There, but not of this type. 1.5 is not a valid int."""
@@ -106,7 +142,8 @@ class Step:
         exact = type_.is_integer and (value.type == VARCHAR or value.type.is_number)
         converted = self.convert(value, type_)
         if exact:
-            converted = sql("IF(a IS NOT NULL, parse_number(x, type))", a=converted, x=value, type=str(type_))
+            bare = bare_number(value, self.decimal_mark(value)) if value.type == VARCHAR else value
+            converted = sql("IF(a IS NOT NULL, parse_number(x, type))", a=converted, x=bare, type=str(type_))
         return sql("NOT missing AND converted IS NULL", missing=is_missing(value), converted=converted)
 
     def discover(self, what: str, find: Callable[[Engine], Any]) -> Any:

@@ -7,10 +7,11 @@ from ..sql.expression import Expr, sql
 from ..sql.relation import ALL_ROWS, Relation, SortKey
 from ..sql.types import DOUBLE, VARCHAR
 from ..sql.windows import group_median
-from .date_text import DateText, by_time
 from .parameters import Parameter, one_of
+from .typed_text import TypedText
 from .values import (
     as_key,
+    as_meant,
     doubles,
     finite,
     in_common_type,
@@ -18,6 +19,7 @@ from .values import (
     numbers,
     single,
 )
+from .written_numbers import plain_number
 
 Apply = Callable[[Expr], Expr]  # turns an aggregate into a value: over a window, or as it is for GROUP BY
 
@@ -50,7 +52,7 @@ def settle_tie(modes: Expr, ties: str) -> Expr:
 
 def _column_mode(rows: Relation, value: Expr, ties: str) -> Expr:
     if ties == "MIN":
-        return rows.most_frequent(value, number_from_text(value, DOUBLE) if value.type == VARCHAR else None)
+        return rows.most_frequent(value, plain_number(value, DOUBLE) if value.type == VARCHAR else None)
     count = rows.over(sql("count(x)", x=value), partition_by=[value])
     modes = sql("IF(n = top, x)", n=count, top=rows.total(sql("max(n)", n=count)), x=value)
     if ties == "MAX":
@@ -65,13 +67,15 @@ def _column_mode(rows: Relation, value: Expr, ties: str) -> Expr:
 
 def extreme(way: str, value: Expr, apply: Apply) -> Expr:
     """`min` or `max`. Text that holds only numbers is compared as numbers."""
-    if isinstance(value, DateText):
-        return apply(sql(f"{way}_by(x, moment)", x=value, moment=by_time(value)))
+    if isinstance(value, TypedText):
+        if value.holds.type.is_number and not value.is_exact:
+            return apply(sql(f"{way}(x)", x=as_meant(value)))
+        return apply(sql(f"{way}_by(x, meant)", x=value, meant=as_meant(value)))
     value = single(value)
     plain = apply(sql(f"{way}(x)", x=value))
     if value.type != VARCHAR:
         return plain
-    number = number_from_text(value, DOUBLE)
+    number = number_from_text(value, DOUBLE, strict=False)
     return sql(
         "IF(texts = numbers, by_number, plain)",
         texts=apply(sql("count(x)", x=value)),

@@ -1,12 +1,16 @@
 """DataBrew's types, and how a cell of one is read as another. Where nothing is documented, as in Spark."""
 
+from collections.abc import Iterable
+
 from ..errors import SpecError, suggest
+from ..io.casts import portable_value
 from ..sql import types
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import SortKey
 from ..sql.types import BOOLEAN, DOUBLE, VARCHAR, Type, common_type
-from .date_text import by_time
-from .readings import reading
+from .readings import READER, reading
+from .typed_text import TypedText
+from .written_numbers import plain_number
 
 TYPES = {
     "byte": types.TINYINT,
@@ -70,6 +74,8 @@ def convert(value: Expr, target: Type) -> Expr:
             if source == types.TIMESTAMP
             else literal(None, target)
         )
+    if target == BOOLEAN and isinstance(value, TypedText) and value.holds.type.is_number:
+        return sql("coalesce(n <> 0, parse_boolean(x))", n=as_meant(value), x=value)
     if target == BOOLEAN:
         return sql("x <> 0" if source.is_number else "parse_boolean(x)", x=value)
     if source == VARCHAR:
@@ -89,13 +95,25 @@ def _always_fits(source: Type, target: Type) -> bool:
     return (source.is_number and target == DOUBLE) or (source.is_temporal and target.is_temporal)
 
 
-def number_from_text(text: Expr, target: Type) -> Expr:
-    """Spark cuts a fraction off for a whole type, and takes no thousands separators."""
-    if target.is_float:
-        return sql("CASE WHEN strpos(x, ',') = 0 THEN parse_number(x, type) END", x=text, type=str(target))
-    if target.is_integer:
-        return sql("_whole_part(x, type)", x=text, type=str(target))
-    return sql(f"TRY_CAST(trim(x) AS {target})", x=text)
+def number_from_text(text: Expr, target: Type, *, strict: bool = True) -> Expr:
+    """Unless `strict`, a number with marks that its column had not shown is NULL, and no error."""
+    if isinstance(text, TypedText) and text.holds.type == BOOLEAN:
+        return convert(convert(text, BOOLEAN), target)
+    reader = READER.get()
+    return reader.read_number(text, target, strict=strict) if reader else plain_number(text, target)
+
+
+def as_meant(value: Expr) -> Expr:
+    """To order or compare by: text that is known to hold numbers, dates or booleans, as those."""
+    if not isinstance(value, TypedText):
+        return value
+    type_ = value.holds.type
+    if value.is_exact:
+        return portable_value(value, value.holds)
+    if type_.is_number:  # later cells may have fractions, and a double would round long ids
+        type_ = TYPES["decimal"] if type_ == types.BIGINT else DOUBLE
+    reader = READER.get()
+    return (reader.convert if reader else convert)(value, types.TIMESTAMP if type_.is_temporal else type_)
 
 
 def in_common_type(*values: Expr) -> list[Expr]:
@@ -103,8 +121,14 @@ def in_common_type(*values: Expr) -> list[Expr]:
     try:
         type_ = common_type(value.type for value in values)
     except SpecError:
-        type_ = VARCHAR
+        return [spelled_like(values, value, convert(value, VARCHAR)) for value in values]
     return [convert(value, type_) for value in values]
+
+
+def spelled_like(others: Iterable[Expr], value: Expr, text: Expr) -> Expr:
+    """The text of a value. Among numbers with decimal commas, a point would later be read as thousands."""
+    has_commas = any(isinstance(other, TypedText) and other.holds.decimal == "," for other in others)
+    return sql("replace(x, '.', ',')", x=text) if has_commas and value.type.is_number else text
 
 
 def present(value: Expr) -> Expr:
@@ -119,7 +143,7 @@ def as_key(value: Expr) -> Expr:
 
 def ascending(value: Expr) -> list[SortKey]:
     """NULL first and NaN last, as in Spark. Trino would move NaN along with NULL."""
-    keys = [as_key(by_time(value))]
+    keys = [as_key(as_meant(value))]
     if value.type.is_float:
         keys = [sql("is_nan(x)", x=value), sql("IF(NOT is_nan(x), x)", x=value)]
     return [SortKey(key, nulls_first=True) for key in keys]

@@ -31,14 +31,3 @@ def test_a_column_that_is_lost_whole_is_named(duck, caplog, monkeypatch, written
     monkeypatch.setattr(logging.getLogger("sqlgen"), "propagate", False)
     run_steps(duck, [written], GIVEN)
     assert [warning in line and "step 1" in line for line in caplog.messages] == [True] * bool(warning)
-
-
-@pytest.mark.parametrize(("cell", "is_named"), [("1,200.00", True), ("(6.50)", True), ("1200", False)])
-def test_numbers_that_one_odd_cell_keeps_from_being_read_are_named(cli, tmp_path, cell, is_named):
-    (tmp_path / "in.csv").write_text(f'id,amount\n1,5.00\n2,"{cell}"\n3,N/A\n')
-    (tmp_path / "steps.yaml").write_text(
-        "- Action: {Operation: CHANGE_DATA_TYPE, Parameters: {sourceColumn: amount, columnDataType: double}}"
-    )
-    result = cli("recipe", "run", "steps.yaml", "in.csv")
-    assert result.out.splitlines()[1:] == ["1,5.0", "2," if is_named else "2,1200.0", "3,"]
-    assert ("numbers with commas or parentheses" in result.err) == is_named

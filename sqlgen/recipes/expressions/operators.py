@@ -11,7 +11,8 @@ from ...sql.types import BIGINT, BOOLEAN, DATE, INTEGER, TIMESTAMP, UNKNOWN, VAR
 from .. import arithmetic
 from ..parameters import read_number
 from ..step import Step
-from ..values import as_number, as_text, convert, in_common_type
+from ..typed_text import TypedText
+from ..values import as_meant, as_number, as_text, convert, in_common_type
 
 # More than 10,000 years, and too few to overflow.
 _MOST_UNITS = {
@@ -28,13 +29,19 @@ _MOST_UNITS = {
 
 
 def comparable(step: Step, values: Sequence[Expr]) -> list[Expr]:
-    """Text beside a number, a date or a boolean is read as one."""
+    """Text beside a number, a date or a boolean is read as one. So are columns of text that all hold such."""
+    if all(isinstance(value, TypedText) or _is_day(value) for value in values):
+        values = list(map(as_meant, values))
     kinds = {value.type for value in values} - {VARCHAR, UNKNOWN}
     if any(kind.is_temporal for kind in kinds):
         return [step.convert(value, TIMESTAMP) for value in values]
     if any(kind.is_number for kind in kinds):
         return [_number(value) for value in values]
     return [convert(value, BOOLEAN) for value in values] if kinds == {BOOLEAN} else list(values)
+
+
+def _is_day(value: Expr) -> bool:
+    return isinstance(value, Literal) and bool(re.match(r"\d{4}-\d\d-\d\d", str(value.value)))
 
 
 def _number(value: Expr) -> Expr:

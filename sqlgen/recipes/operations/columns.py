@@ -10,6 +10,7 @@ from ..date_formats import from_epoch
 from ..definition import Category
 from ..parameters import COLUMN, DATA_TYPE, LEFTOVER, NAME, SOURCE_OR_SOURCES, one_of, whole_number
 from ..step import Step
+from ..typed_text import TypedText
 from ..values import convert
 
 operation = Category("basic_column", use="nothing")
@@ -20,7 +21,7 @@ _ON_FAILURE = one_of("REPLACE_WITH_NULL").optional()
 @operation.using("conversion")(
     "CHANGE_DATA_TYPE",
     "Converts a column in place. What does not convert becomes null, and its row stays. A whole type cuts "
-    "the fraction off (`1.5` gives 1), text with thousands separators is not a number, and `decimal` is "
+    "the fraction off (`1.5` gives 1), `1,200.50` and `1.200,50` are read as the column shows, and `decimal` is "
     "decimal(38,18). A number becomes a timestamp as seconds since 1970, unless it spells a date, as "
     "20240131 does.",
     sourceColumn=COLUMN,
@@ -33,6 +34,8 @@ def change_data_type(step: Step) -> Relation:
 
 def _retype(step: Step, target: Type) -> Relation:
     cell = step.column()
+    if isinstance(cell, TypedText) and cell.holds.type.is_number and target == VARCHAR:
+        return step.replace(sql("x || ''", x=cell))  # from now on, it is ordered as text
     if cell.type.is_number and target == TIMESTAMP:
         seconds = from_epoch(convert(cell, DOUBLE))
         return step.replace(sql("coalesce(parse_timestamp(x), seconds)", x=cell, seconds=seconds))

@@ -12,7 +12,9 @@ from ..definition import Category
 from ..parameters import ANY_COLUMNS, JSON, LIST, Parameter, one_of
 from ..second_inputs import second_inputs
 from ..step import Step
+from ..typed_text import carried_over
 from ..values import as_text, in_common_type
+from ..written_numbers import bare_number
 from .grouping import distinct_columns
 
 operation = Category("data_structure", use="nothing")
@@ -45,7 +47,7 @@ def _read_as(step: Step, key: Expr, other: Type) -> Expr:
     if key.type != VARCHAR or other.children:
         return key
     if other.is_integer:
-        return sql("parse_number(x, 'bigint')", x=key)
+        return sql("parse_number(x, 'bigint')", x=bare_number(key, step.decimal_mark(key)))
     return step.convert(key, DOUBLE if other.is_number else other)
 
 
@@ -73,7 +75,7 @@ def join(step: Step) -> Relation:
         listed = right.columns if step["rightColumns"] is None else step["rightColumns"]
         right_names = [right.name_of(str(column)) for column in listed]
     left_names = list(left.columns) if step["leftColumns"] is None else step["leftColumns"]
-    on_right = replace(step, rows=right, fingerprint=f"{step.fingerprint}.right")
+    on_right = replace(step, rows=right, fingerprint=f"{step.fingerprint}.right", _marks={})
     keys = [
         _comparable(step, left[str(pair["key"])], on_right, key)
         for pair, key in zip(pairs, right_keys, strict=True)
@@ -96,7 +98,7 @@ def join(step: Step) -> Relation:
         _JOINS[step["joinType"]],
         lambda a, b: _all([sql("a = b", a=a[key], b=b[key]) for key in key_names]),
     )
-    return joined.rows.select({**joined.left, **joined.right}).drop(key_names)
+    return carried_over(sides[1], joined.rows.select({**joined.left, **joined.right})).drop(key_names)
 
 
 def _all(tests: Sequence[Expr]) -> Expr:

@@ -139,6 +139,7 @@ def pivot(step: Step) -> Relation:
 )
 def transpose(step: Step) -> Relation:
     melted, name, value = _melt(step.rows, step["valueColumns"])
+    step.rows = melted
     by = [melted[column] for column in step["pivotColumns"]]
     return _spread(step, melted, {step["newColumn"]: name}, by, value, ("", ""))
 

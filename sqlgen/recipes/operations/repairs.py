@@ -26,7 +26,8 @@ from ..parameters import (
 )
 from ..step import Step
 from ..summaries import MODE_TYPE, column_statistic, sliding_summary
-from ..values import convert, finite, in_common_type, is_missing, numbers, present
+from ..typed_text import carried_over
+from ..values import convert, finite, in_common_type, is_missing, numbers, present, spelled_like
 from .advanced_types import ADVANCED_TYPE
 
 operation = Category("data_quality")
@@ -72,7 +73,8 @@ def blank(cell: Expr) -> Expr:
 
 def overwritten(cell: Expr, test: Expr, value: Expr) -> Expr:
     """Among text, a whole number is written without a fraction."""
-    new, old = in_common_type(as_written(value) if cell.type == VARCHAR else value, cell)
+    written = spelled_like([cell], value, as_written(value)) if cell.type == VARCHAR else value
+    new, old = in_common_type(written, cell)
     return sql("IF(test, new, old)", test=test, new=new, old=old)
 
 
@@ -147,9 +149,8 @@ _FOR_INVALID_CELLS = {"ROLLING_AVERAGE": _rolling("MEAN", "mean"), "ROLLING_SUM"
 
 def _repair(remedy: Remedy, is_faulty: Callable[[Step, Expr], Expr], step: Step) -> Relation:
     cells = {name: step.rows[name] for name in step.sources()}
-    return step.replace_all(
-        {name: overwritten(x, is_faulty(step, x), remedy.value(step, x)) for name, x in cells.items()}
-    )
+    values = {name: overwritten(x, is_faulty(step, x), remedy.value(step, x)) for name, x in cells.items()}
+    return carried_over(step.rows, step.replace_all(values), repaired=cells)
 
 
 _INVALID_CELLS = "Cells that are not missing and not of the stated type (`advancedDataType`, if given)"

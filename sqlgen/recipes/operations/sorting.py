@@ -6,11 +6,10 @@ from ...errors import SpecError, suggest
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation, SortKey
 from ..conditions import comparable
-from ..date_text import by_time
 from ..definition import Category
 from ..parameters import FLAG, one_of, records
 from ..step import Step
-from ..values import as_text
+from ..values import as_meant, as_text
 
 operation = Category("basic_column")
 
@@ -51,7 +50,7 @@ def _sort_keys(step: Step, written: Any) -> list[SortKey]:
     if not (listed := written.get("customOrder")):
         if nulls_first and cell.type.is_float:  # Trino would move NaN along with NULL
             return [SortKey(sql("x IS NOT NULL", x=cell)), SortKey(cell, descending)]
-        return [SortKey(by_time(cell), descending, nulls_first)]
+        return [SortKey(as_meant(cell), descending, nulls_first)]
     if not isinstance(listed, list):
         raise SpecError(f"customOrder must be a list of values, not {listed!r}")
     exact = FLAG.read(str(written.get("isCustomOrderCaseSensitive") or False), step.rows)

@@ -1,0 +1,124 @@
+"""Reading text as numbers as people write them: `1,200.00`, `1.200,50`, `(6.50)`.
+
+As with the order of a date's parts, the column shows which is the decimal mark, or else the user must say.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, NoReturn
+
+from ..engines.base import Engine
+from ..errors import DataError
+from ..io.text_types import TextType
+from ..sql.expression import Expr, sql
+from ..sql.relation import Relation
+from ..sql.types import Type
+from .typed_text import TypedText
+
+Mark = Literal[".", ",", ""]  # the decimal one, or none where casts take the numbers as they are
+
+_SEARCHED_ROWS = 100_000
+_SPACERS = "\xa0\u202f'\u2019"
+_UNLIKE_A_PLAIN_NUMBER = f"[,(\u2212{_SPACERS}]|[0-9](?:-| [0-9])"
+# They show no cell, since a step may be about to mask it.
+_ADVICE = "Say which is the decimal mark with --decimal . or --decimal , (in sqlgen.yaml, `decimal`)."
+_TIE = "in numbers written like 1,200, the comma could mark thousands or decimals"
+_MIX = "some of the numbers have a decimal point, and some a decimal comma"
+_LATER = "a number has marks, as in 1,200.50 or 1.200,50, that the first rows did not show"
+
+
+def _pattern(mark: str) -> str:
+    """Without a mark, `(020)` and `12-` are as likely codes, and so is `123 456` without decimals."""
+    other, fraction = "," if mark == "." else ".", f"[{mark}][0-9]+"
+    grouped = "[1-9][0-9]?(?:[0-9]?|(?:,[0-9]{2})+)" if mark == "." else "[1-9][0-9]{0,2}"
+    marked = f"{grouped}(?:(?:[{other}{_SPACERS}][0-9]{{3}})+(?:{fraction})?|(?: [0-9]{{3}})+{fraction})"
+    marked = f"(?:{marked}|[0-9]*{fraction})"
+    return rf"\A *(?:[-+\x{{2212}}]?(?:{marked}|[0-9]+)|\({marked}\)|{marked}-) *\z"
+
+
+def plain_number(text: Expr, target: Type) -> Expr:
+    """As Spark casts: it cuts a fraction off for a whole type, and takes no thousands separators."""
+    if target.is_float:
+        return sql("CASE WHEN strpos(x, ',') = 0 THEN parse_number(x, type) END", x=text, type=str(target))
+    if target.is_integer:
+        return sql("_whole_part(x, type)", x=text, type=str(target))
+    return sql(f"TRY_CAST(trim(x) AS {target})", x=text)
+
+
+def bare_number(text: Expr, mark: Mark) -> Expr:
+    """A number as casts take it. Other text stays."""
+    if not mark:
+        return text
+    dropped = f"+-(\u2212) {_SPACERS}{',' if mark == '.' else '.'}"
+    return sql(
+        "IF(regexp_like(x, shape), IF(regexp_like(x, minus), '-', '') || translate(x, marks, '.'), x)",
+        x=text,
+        shape=_pattern(mark),
+        minus="[-(\u2212]",
+        marks=mark + dropped,
+    )
+
+
+def or_fail(number: Expr, text: Expr, mark: Mark) -> Expr:
+    """Rows that come later may not fit the mark that was found."""
+    return sql(
+        "coalesce(n, IF(regexp_like(x, unusual) AND regexp_like(x, shape), fail(message)))",
+        n=number,
+        x=text,
+        unusual=_UNLIKE_A_PLAIN_NUMBER,
+        shape="|".join(_pattern(other) for other in ".," if other != mark),
+        message=f"{_LATER}. {_ADVICE}",
+    )
+
+
+def find_mark(engine: Engine, rows: Relation, text: Expr, given: str | None) -> Mark:
+    """`1,200` and `1.200` follow the other cells, or else what the input's column was found to hold."""
+    origin = next((part for part in parts_of(text) if isinstance(part, TypedText)), None)
+    sample = replace(rows, order=()).select({"now": text, "before": origin or text}).limit(_SEARCHED_ROWS)
+    cell = sample["now"]
+    point, comma = (sql("regexp_like(x, shape)", x=cell, shape=_pattern(mark)) for mark in ".,")
+    tests = {
+        "point": "point AND NOT comma",
+        "comma": "comma AND NOT point AND strpos(x, ',') > 0",
+        "tied_comma": "point AND comma AND strpos(x, ',') > 0",
+        "tied_point": "comma AND strpos(x, '.') > 0",
+        "written": "point AND regexp_like(x, unusual)",
+        "had_commas": "strpos(earlier, ',') > 0",
+    }
+    parts = {"x": cell, "earlier": sample["before"], "point": point, "comma": comma}
+    counts = {
+        name: sql(f"count_if({test})", unusual=_UNLIKE_A_PLAIN_NUMBER, **parts)
+        for name, test in tests.items()
+    }
+    [seen] = engine.query(sample.group_by({}, counts).sql_for(engine)).records()
+    known = _known_mark(origin.holds) if origin else None
+    if seen["comma"] and (seen["point"] or given):
+        mark = given or _refuse(_MIX)
+    elif seen["comma"] or seen["point"]:
+        mark = "," if seen["comma"] else "."
+    elif seen["tied_comma"]:
+        mark = given or known or _refuse(_TIE)
+    elif seen["tied_point"]:  # where there were commas, a step has made points of them
+        mark = "," if known == "," and not seen["had_commas"] else "."
+    else:
+        mark = given or "."
+    return "," if mark == "," else "." if seen["written"] or given else ""
+
+
+def _known_mark(holds: TextType) -> str | None:
+    is_shown = holds.type.is_float or holds.thousands
+    return holds.decimal if is_shown and not holds.unsettled else None
+
+
+def _refuse(doubt: str) -> NoReturn:
+    raise DataError(doubt, hint=_ADVICE)
+
+
+def parts_of(value: Expr) -> Iterator[Expr]:
+    """The value and all that it is computed from, each once."""
+    seen, pending = set(), [value]
+    while pending:
+        if (part := pending.pop()) not in seen:
+            seen.add(part)
+            yield part
+            pending += reversed(part.args)

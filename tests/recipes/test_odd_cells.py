@@ -1,0 +1,142 @@
+"""A cell such as N/A keeps a column text. The other cells count as they do without it."""
+
+import json
+from datetime import date
+
+import pyarrow
+import pytest
+from project_support import write_project
+from recipe_support import check_athena_sql, step, table
+
+from sqlgen import ReadOptions, recipe
+from sqlgen.errors import DataError
+from sqlgen.recipes.compiler import compile_recipe
+from sqlgen.recipes.context import Context
+from sqlgen.recipes.model import Recipe
+
+SALES = """id;amount;units;day;paid;due date
+1;1,200.00;1,200;12/1/1990;TRUE;45321
+2;(6.50);7;3/26/1968;false;45322
+3;N/A;N/A;N/A;N/A;N/A
+4;950.25;950;1/2/2020;True;45323
+"""
+FILES = {"point": SALES, "comma": SALES.translate(str.maketrans(",.", ".,"))}
+
+
+def summary(column, *functions):
+    listed = [{"sourceColumnName": column, "targetColumnName": f, "functionName": f} for f in functions]
+    return step("GROUP_BY", sourceColumns=[], groupByAggFunctions=listed)
+
+
+def sort(column):
+    return step("SORT", expressions=[{"sourceColumn": column}])
+
+
+def cast(column, type_name):
+    return step("CHANGE_DATA_TYPE", sourceColumn=column, columnDataType=type_name)
+
+
+AMOUNTS = {"amount": [1200.0, -6.5, None, 950.25]}
+RECIPES = {
+    "summaries": ([summary("amount", "SUM", "MIN", "MAX")], {"SUM": [2143.75], "MIN": [-6.5], "MAX": [1200]}),
+    "thousands alone": ([cast("units", "int")], {"units": [1200, 7, None, 950]}),
+    "after the proof is gone": (
+        [step("REMOVE_VALUES", [("LESS_THAN", "amount", "1000")]), cast("amount", "double")],
+        {"amount": [1200.0, None]},
+    ),
+    "cleaned as text first": (
+        [step("REPLACE_TEXT", sourceColumn="amount", pattern="N/A", value=""), cast("amount", "double")],
+        AMOUNTS,
+    ),
+    "valid": ([step("REMOVE_INVALID", sourceColumn="units", columnDataType="int")], {"id": [1, 2, 4]}),
+    "repaired": (
+        [
+            step("REPLACE_WITH_MEDIAN", sourceColumn="amount", columnDataType="double"),
+            sort("amount"),
+            step("ADD", sourceColumn1="amount", value2=0, targetColumn="n"),
+        ],
+        {"id": [2, 3, 4, 1], "n": [-6.5, 950.25, 950.25, 1200.0]},
+    ),
+    "stacked with numbers": (
+        [
+            step("DIVIDE", sourceColumn1="id", value2=0.64, targetColumn="share"),
+            step("UNPIVOT", sourceColumns=["amount", "share"], unpivotColumn="k", valueColumn="v"),
+            summary("v", "SUM"),
+        ],
+        {"SUM": [2143.75 + 15.625]},
+    ),
+    "equal numbers": ([step("REMOVE_VALUES", [("IS", "amount", '["1200", "N/A"]')])], {"id": [2, 4]}),
+    "sorted dates": ([sort("day")], {"id": [3, 2, 1, 4]}),
+    "latest": ([summary("day", "MAX")], {"MAX": ["1/2/2020"]}),
+    "equal dates": ([step("REMOVE_VALUES", [("IS_NOT", "day", '["1990-12-01"]')])], {"id": [1]}),
+    "serials": (
+        [cast("due date", "date")],
+        {"due date": [date(2024, 1, 30), date(2024, 1, 31), None, date(2024, 2, 1)]},
+    ),
+    "equal booleans": ([step("REMOVE_VALUES", [("IS", "paid", '["true"]')])], {"id": [2, 3]}),
+    "counted booleans": ([summary("paid", "SUM")], {"SUM": [2]}),
+    "expression": (
+        [step("CUSTOM_EXPRESSION", expression="amount > units or day < '1970-01-01'", targetColumn="b")],
+        {"b": [False, True, None, True]},
+    ),
+}
+
+
+def plain(steps):
+    return [written.to_plain() for written in steps]
+
+
+def saved(tmp_path, text):
+    (tmp_path / "in.csv").write_text(text)
+    return tmp_path / "in.csv"
+
+
+@pytest.mark.parametrize("mark", FILES)
+@pytest.mark.parametrize("name", RECIPES)
+def test_the_other_cells_count(tmp_path, name, mark):
+    steps, expected = RECIPES[name]
+    source = saved(tmp_path, FILES[mark])
+    for result in (recipe.run(plain(steps), source), recipe.preview(plain(steps), source).rows):
+        assert result.select(list(expected)).to_pydict() == expected
+
+
+@pytest.mark.parametrize("mark", FILES)
+def test_on_athena(trino, tmp_path, mark):
+    names = ("repaired", "thousands alone", "serials", "sorted dates", "expression")
+    steps = [written for name in names for written in RECIPES[name][0]]
+    check_athena_sql(trino, plain(steps), saved(tmp_path, FILES[mark]))
+
+
+def test_points_that_a_step_has_written_are_decimal_marks(tmp_path):
+    steps = [step("REPLACE_TEXT", sourceColumn="kg", pattern=",", value="."), cast("kg", "double")]
+    result = recipe.run(plain(steps), saved(tmp_path, "id;kg\n1;1,250\n2;2,500\n3;N/A\n"))
+    assert result["kg"].to_pylist() == [1.25, 2.5, None]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause", "with_a_point"),
+    [
+        (["1,200", "N/A"], "thousands or decimals", [1200, None]),
+        (["1.5", "2,5"], "some a decimal comma", [1.5, None]),
+        (["1"] * 100_000 + ["1,200.5"], "first rows did not show", [1, 1200.5]),
+    ],
+)
+def test_what_is_ambiguous_stops_the_run(cells, cause, with_a_point):
+    steps, source = plain([cast("x", "double")]), pyarrow.table({"x": cells})
+    with pytest.raises(DataError, match=f"(?s){cause}.*--decimal"):
+        recipe.run(steps, source)
+    assert recipe.run(steps, source, options=ReadOptions(decimal="."))["x"].to_pylist()[-2:] == with_a_point
+
+
+def test_sql_that_was_compiled_on_plain_numbers_refuses_others(engine):
+    rows = compile_recipe(Recipe([cast("x", "double")]), table({"x": ["1", "1,200.5"]}), Context())
+    with pytest.raises(DataError, match="--decimal"):
+        engine.query(rows.sql_for(engine))
+
+
+def test_a_project_records_what_it_found(cli, tmp_path):
+    steps = plain([sort("amount"), cast("units", "int")])
+    write_project(tmp_path, {"config/a/v.recipe.json": json.dumps(steps), "raw/a/v.csv": FILES["comma"]})
+    assert cli("run").code == 0
+    lock = (tmp_path / "sqlgen.lock").read_text()
+    assert (lock.count("decimal mark"), lock.count("mostly")) == (2, 5)
