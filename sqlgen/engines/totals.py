@@ -17,8 +17,7 @@ def count_and_totals(
     """The number of rows, and the values of each group of aggregates. A group comes from one statement."""
 
     def statement(part: Sequence[Sequence[Expr]]) -> str:
-        named = {f"n{index}": total for index, total in enumerate(chain([sql("count(*)")], *part))}
-        return replace(rows, order=()).group_by({}, named).sql_for(engine, ordered=False)
+        return totals_query(rows, part).sql_for(engine, ordered=False)
 
     is_limited = engine.dialect == "athena"
     count, found = 0, []
@@ -27,3 +26,9 @@ def count_and_totals(
         count = next(values)
         found += [tuple(islice(values, len(group))) for group in part]
     return count, found
+
+
+def totals_query(rows: Relation, groups: Sequence[Sequence[Expr]]) -> Relation:
+    """One row: the number of rows, and then all the aggregates."""
+    named = {f"n{index}": total for index, total in enumerate(chain([sql("count(*)")], *groups))}
+    return replace(rows, order=()).group_by({}, named)

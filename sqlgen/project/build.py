@@ -107,10 +107,11 @@ class _Build:
         report = ViewReport(view.name, view.schema)
         if started.rows is not None and started.misfits is not None:
             report.rows, report.misfits = started.rows, started.misfits
+        elif found := self.exports.write_while_checking(view):
+            report.rows, report.misfits = found
         elif view.cleaning:
-            nulls = self.exports.write_ahead(view)
             try:
-                report.rows, report.misfits = find_misfits(engine, view.cleaning, nulls=nulls)
+                report.rows, report.misfits = find_misfits(engine, view.cleaning)
             except DataError:
                 blame_action(engine, view.cleaning)
                 raise

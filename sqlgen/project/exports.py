@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,8 +9,9 @@ from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError
 from ..io.atomic import staged_file
 from ..io.formats import FORMATS, split_ending
-from ..io.writer import check_destination, write
-from ..sql.quoting import TableName, quote_text
+from ..io.writer import check_destination, write, write_and_ask
+from ..specs.checks import Misfits, Watched
+from ..sql.quoting import TableName
 from .views import View
 
 Folder = str | os.PathLike[str]
@@ -35,22 +35,22 @@ class Exports:
                 )
             check_destination(place(self.folder, TableName("<db>", "<view>"), self.ending))
 
-    def write_ahead(self, view: View) -> Mapping[str, int]:
-        """Export to a scratch file now, so that the checks need not convert every cell a second time.
+    def write_while_checking(self, view: View) -> tuple[int, list[Misfits]] | None:
+        """Export to a scratch file now, so that one pass over the source also finds its misfits.
 
-        Gives the number of NULLs per column, or nothing where that is not the spec's own result.
+        Gives those and the number of rows, unless the view must be checked apart.
         """
-        if self.folder is None or self.ending != "parquet" or not view.is_plain:
-            return {}
-        path = self.engine.scratch_file().with_suffix(".parquet")
+        if self.folder is None or self.ending.lower() == "xlsx" or not (view.cleaning and view.is_plain):
+            return None
+        path = Path(f"{self.engine.scratch_file()}.{self.ending}")
+        watched = Watched(view.cleaning)
+        rows = watched.rows.sort_by_names(view.definition.settings.order_by).sql("duckdb")
         try:
-            write(self.engine, view.select_sql, path)
-        except DataError:  # the checks say why, in full
-            return {}
+            answer = write_and_ask(self.engine, rows, view.schema, path, watched.question)
+        except DataError:  # the check says why, and where
+            return None
         self._ready[view.name] = path
-        counts = f"SELECT sum(stats_null_count) FROM parquet_metadata({quote_text(str(path))})"
-        rows = self.engine.query(f"{counts} GROUP BY column_id ORDER BY column_id").rows
-        return {name: count for name, (count,) in zip(view.schema, rows, strict=True) if count is not None}
+        return watched.answer(answer)
 
     def deliver(self, view: View, outputs: list[str]) -> None:
         for output in outputs:

@@ -1,12 +1,12 @@
 """Which cells of a source do not convert."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..engines.base import Engine
-from ..engines.totals import count_and_totals
+from ..engines.totals import count_and_totals, totals_query
 from ..errors import Problem, located
 from ..names import claim_name
 from ..sql.expression import Expr, literal, sql
@@ -15,7 +15,7 @@ from ..sql.types import VARCHAR
 from .compiler import Cleaning
 from .model import ColumnSpec
 
-_SEARCHED = 20  # for examples
+_FIGURES = 4  # per column
 _DECIMAL_COMMA = r"\A\s*[+-]?(?:[0-9]+|[0-9]{1,3}(?:[.\h][0-9]{3})+),[0-9]+\s*\z"
 
 
@@ -53,25 +53,47 @@ class Misfits:
         return None
 
 
-def find_misfits(
-    engine: Engine, cleaning: Cleaning, *, nulls: Mapping[str, int] | None = None
-) -> tuple[int, list[Misfits]]:
-    """Gives the number of rows, and the columns with cells that do not convert.
-
-    A caller that has converted all rows gives `nulls`: how many came out NULL, per column of the view.
-    """
-    defaulted = {column.name for column in cleaning.columns if column.default is not None}
-    known = {name: count for name, count in (nulls or {}).items() if name not in defaulted}
-    columns = [column for column in checked_columns(cleaning) if known.get(column.name) != 0]
-    figures = [misfit_figures(cleaning, c, cleaning.source[c.source], known.get(c.name)) for c in columns]
+def find_misfits(engine: Engine, cleaning: Cleaning) -> tuple[int, list[Misfits]]:
+    """Gives the number of rows, and the columns with cells that do not convert."""
+    columns = checked_columns(cleaning)
+    figures = [misfit_figures(cleaning, column, cleaning.source[column.source]) for column in columns]
     count, answers = count_and_totals(engine, cleaning.source, figures)
-    found = []
-    for column, answer in zip(columns, answers, strict=True):
-        if misfits := misfits_from(column, answer):
-            if column.name in known:
-                misfits = replace(misfits, examples=_first_misfits(engine, cleaning, column))
-            found.append(misfits)
-    return count, found
+    return count, list(filter(None, map(misfits_from, columns, answers)))
+
+
+class Watched:
+    """A spec's rows with the findings on each cell beside them, for a caller that wants both in one pass.
+
+    Only for the built-in types, which give the default where a cell does not convert.
+    """
+
+    def __init__(self, cleaning: Cleaning) -> None:
+        taken = {column.name.lower() for column in cleaning.columns}
+        cells: dict[str, Expr] = {}
+        self._findings: dict[str, list[str]] = {}  # the added columns, by the view's
+        self._columns = cleaning.columns
+        for column in cleaning.columns:
+            converted, *findings = _findings(cleaning, column, cleaning.source[column.source])
+            default = literal(column.default, column.type)
+            cells[column.name] = (
+                sql("coalesce(x, y)", x=converted, y=default) if column.default is not None else converted
+            )
+            if column.type != VARCHAR:
+                self._findings[column.name] = [claim_name(f"finding_{len(taken)}", taken) for _ in findings]
+                cells |= zip(self._findings[column.name], findings, strict=True)
+        self.rows = cleaning.source.select(cells)
+
+    def question(self, table: str) -> str:
+        """On those rows, under this name."""
+        rows = Relation.scan(table, self.rows.schema)
+        groups = [_figures(*(rows[name] for name in names)) for names in self._findings.values()]
+        return totals_query(rows, groups).sql("duckdb", ordered=False)
+
+    def answer(self, values: Sequence[Any]) -> tuple[int, list[Misfits]]:
+        """As `find_misfits` gives it."""
+        columns = [column for column in self._columns if column.name in self._findings]
+        answers = (values[start : start + _FIGURES] for start in range(1, len(values), _FIGURES))
+        return values[0], list(filter(None, map(misfits_from, columns, answers)))
 
 
 def blame_action(engine: Engine, cleaning: Cleaning) -> None:
@@ -105,7 +127,7 @@ def rejected_rows(cleaning: Cleaning, misfits: Sequence[Misfits]) -> Relation:
         sql(
             "reason || text",
             reason=f"{column.source} is not {column.type_name}: ",
-            text=_misfit(cleaning, column, cleaning.source[column.source])[1],
+            text=_findings(cleaning, column, cleaning.source[column.source])[1],
         )
         for column in (found.column for found in misfits)
     ]
@@ -114,29 +136,21 @@ def rejected_rows(cleaning: Cleaning, misfits: Sequence[Misfits]) -> Relation:
     return cleaning.source.with_columns({name: reason}).where(sql("reason <> ''", reason=reason))
 
 
-def _misfit(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> tuple[Expr, Expr]:
-    """The cell after its actions, and its text if it does not convert."""
+def misfit_figures(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> list[Expr]:
+    """How many cells do not convert, one with a decimal comma, and two others."""
+    return _figures(*_findings(cleaning, column, cell)[1:])
+
+
+def _findings(cleaning: Cleaning, column: ColumnSpec, cell: Expr) -> tuple[Expr, Expr, Expr]:
+    """What the cell converts to; its text if it does not; and that text again if it has a decimal comma."""
     cleaned, converted = cleaning.attempt(column, cell)
-    text = "IF(y IS NULL, IF(NOT is_blank(x), coalesce(nullif(to_text(cell), ''), to_text(x))))"
-    return cleaned, sql(text, x=cleaned, y=converted, cell=cell)
-
-
-def misfit_figures(
-    cleaning: Cleaning, column: ColumnSpec, cell: Expr, nulls: int | None = None
-) -> list[Expr]:
-    """How many cells do not convert, one with a decimal comma, and two others unless `nulls` is known."""
-    cleaned, text = _misfit(cleaning, column, cell)
-    comma = literal(None)
+    template = "IF(y IS NULL, IF(NOT is_blank(x), coalesce(nullif(to_text(cell), ''), to_text(x))))"
+    text, comma = sql(template, x=cleaned, y=converted, cell=cell), literal(None, VARCHAR)
     if column.type.is_number and column.decimal is None:
-        shown = "min(IF(strpos(x, ',') > 0, IF(regexp_like(x, shape), text)))"
-        comma = sql(shown, text=text, x=sql("to_text(x)", x=cleaned), shape=_DECIMAL_COMMA)
-    if nulls is not None:
-        return [sql("n - count_if(is_blank(x))", x=cleaned, n=nulls), comma, literal(None), literal(None)]
-    return [sql("count(x)", x=text), comma, sql("min(x)", x=text), sql("max(x)", x=text)]
+        template = "IF(text IS NOT NULL, IF(regexp_like(to_text(x), shape), text))"
+        comma = sql(template, text=text, x=cleaned, shape=_DECIMAL_COMMA)
+    return converted, text, comma
 
 
-def _first_misfits(engine: Engine, cleaning: Cleaning, column: ColumnSpec) -> list[str]:
-    _, text = _misfit(cleaning, column, cleaning.source[column.source])
-    first = cleaning.source.select({"text": text}).where(sql("x IS NOT NULL", x=text))
-    texts = sorted(text for (text,) in engine.query(f"{first.sql_for(engine)} LIMIT {_SEARCHED}").rows)
-    return list(dict.fromkeys([texts[0], texts[-1]]))
+def _figures(text: Expr, comma: Expr) -> list[Expr]:
+    return [sql("count(x)", x=text), sql("min(x)", x=comma), sql("min(x)", x=text), sql("max(x)", x=text)]

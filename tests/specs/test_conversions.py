@@ -3,10 +3,13 @@
 from datetime import date, datetime
 from decimal import Decimal as D
 
+import duckdb
 import pyarrow as pa
 import pytest
-from project_support import view_result
+from project_support import view_result, write_project
 from sql_support import same
+
+import sqlgen
 
 T = datetime.fromisoformat
 WHOLE = {
@@ -127,12 +130,31 @@ TEXT_CASES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("family", TEXT_CASES)
-def test_text_converts_as_documented(engine, tmp_path, family):
+def laid_out(family):
+    """The cases by column, their spec, and their source."""
     cases = {f"c{index}": case for index, case in enumerate(TEXT_CASES[family])}
     height = max(len(cells) for _, _, cells in cases.values())
     source = {name: pa.array((list(case[2]) * height)[:height], pa.string()) for name, case in cases.items()}
     spec = "\n".join(f"{name}: {settings}" for name, (settings, _, _) in cases.items())
+    return cases, spec, source
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv.gz", "jsonl"])
+@pytest.mark.parametrize("family", TEXT_CASES)
+def test_a_large_source_is_exported_and_checked_as_a_small_one(tmp_path, monkeypatch, family, ending):
+    _, spec, source = laid_out(family)
+    write_project(tmp_path, {"config/a/v.yaml": spec, "raw/a/v.parquet": source})
+    outcomes = []
+    for few_rows in (1000, 0):
+        monkeypatch.setattr("sqlgen.specs.pooled_checks._FEW_ROWS", few_rows)
+        [report] = sqlgen.run(folder=tmp_path, out=tmp_path / "out", out_format=ending)
+        outcomes.append((report, repr(duckdb.sql(f"FROM '{tmp_path}/out/a/v.{ending}'").fetchall())))
+    assert outcomes[0] == outcomes[1]
+
+
+@pytest.mark.parametrize("family", TEXT_CASES)
+def test_text_converts_as_documented(engine, tmp_path, family):
+    cases, spec, source = laid_out(family)
     result = view_result(engine, tmp_path, spec, source)
     for name, (settings, type_name, cells) in cases.items():
         got = dict(zip(source[name].to_pylist(), result[name][1], strict=True))
