@@ -82,10 +82,10 @@ def _log_guesses(file: SourceFile, layout: Layout, options: ReadOptions) -> None
         title = layout.dialect.delimiter.join(layout.titles[0].cells[: layout.titles[0].extent])
         lines = counted(layout.skip, "line")
         log.info(
-            "%s: skipped %s above the table, from %s (see --skip-rows)",
+            "%s: skipped %s above the table%s (see --skip-rows)",
             file.name,
             lines,
-            options.shown(title[:60]),
+            f", from {title[:60]!r}" * options.show_cells,
         )
     if layout.units:
         units = " ".join(filter(None, layout.units.cells))

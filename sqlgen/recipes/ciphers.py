@@ -1,6 +1,7 @@
-"""The format of encrypted values: `KIND:TYPE:BASE64;`. It marks its own ends, so it can stand inside text.
+"""Keyed hashes, and the format of encrypted values: `KIND:TYPE:BASE64;`.
 
-KIND carries the format's version. TYPE is what DECRYPT gives back, and is empty for text.
+It marks its own ends, so it can stand inside text. KIND carries the format's version. TYPE is
+what DECRYPT gives back, and is empty for text.
 """
 
 import os
@@ -11,7 +12,8 @@ from functools import cache
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM, AESSIV
-from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hashes import MD5, SHA1, SHA256, SHA512
+from cryptography.hazmat.primitives.hmac import HMAC
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from ..errors import DataError
@@ -20,10 +22,22 @@ _DETERMINISTIC, _RANDOM = "siv1", "gcm1"
 _BODY = r":([a-z0-9(),]*):([A-Za-z0-9+/]*={0,2});"
 _DETERMINISTIC_VALUE, RANDOM_VALUE = re.compile(_DETERMINISTIC + _BODY), re.compile(_RANDOM + _BODY)
 _AWS_ENCRYPTION_SDK = re.compile(r"(?:AgV4|AgR4|AYA)[A-Za-z0-9+/]{100,}=*")
+_DIGESTS = {"md5": MD5, "sha1": SHA1, "sha256": SHA256, "sha512": SHA512}
 _NONCE_BYTES = 12
 _PAD = b"\0"  # some OpenSSL versions refuse to encrypt nothing with SIV
 
 Transform = Callable[[str], str]
+
+
+def keyed_hasher(key: bytes, digest: str) -> Transform:
+    keyed = HMAC(key, _DIGESTS[digest]())  # to copy it costs a quarter of setting the key again
+
+    def hashed(text: str) -> str:
+        state = keyed.copy()
+        state.update(text.encode())
+        return b2a_base64(state.finalize(), newline=False).decode()
+
+    return hashed
 
 
 def deterministic_encrypter(key: bytes) -> Transform:

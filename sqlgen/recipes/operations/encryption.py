@@ -1,8 +1,6 @@
 """Hashing and encrypting. A key stays inside a Python function, of which the SQL holds only the name."""
 
-import hmac
 import logging
-from base64 import b64encode
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import count
@@ -84,12 +82,9 @@ def cryptographic_hash(step: Step) -> Relation:
         )
     if step["secretId"] is None:
         raise SpecError(f"{step['algorithm']} needs the parameter secretId", hint="SHA256 needs no key.")
+    from ..ciphers import keyed_hasher
 
-    def make() -> Transform:
-        key = _secret(step)
-        return lambda text: b64encode(hmac.digest(key, text.encode(), digest)).decode()
-
-    return rewrite_all(step, _CALL, **_borrowed(step, make))
+    return rewrite_all(step, _CALL, **_borrowed(step, lambda: keyed_hasher(_secret(step), digest)))
 
 
 @keyed_operation(

@@ -104,9 +104,10 @@ def mask_delimiter(step: Step) -> Relation:
         """Covered as far as its first end delimiter, or else to its last character."""
         if not end:
             return _covered(step, text)
-        size = f"strpos({text}, closing) - 1" + f" + {len(end)}" * (not step["preserveDelimiters"])
-        closed = f"{_covered(step, f'substr({text}, 1, {size})')} || substr({text}, {size} + 1)"
-        return f"IF(strpos({text}, closing) > 0, {closed}, {_covered(step, text)})"
+        hidden = _covered(step, f"split({text}, closing)[1]")
+        closing = "closing" if step["preserveDelimiters"] else _covered(step, "closing")
+        rest = "''" if start else f"substr(x, strpos(x, closing) + {len(end)})"  # a span stops there
+        return f"{hidden} || IF(strpos({text}, closing) > 0, {closing} || {rest}, '')"
 
     if not start:
         return _mask(step, up_to_end("x"), closing=end)

@@ -13,8 +13,8 @@ define(
     "_interleave",
     "array, array",
     VARCHAR,
-    "CASE WHEN {0:p} IS NOT NULL THEN array_to_string(list_transform(list_zip({0}, {1}),"
-    " lambda pair__: concat(pair__[1], pair__[2])), '') END",
+    "list_aggregate(list_transform(list_zip({0}, {1}), lambda pair__: concat(pair__[1], pair__[2])),"
+    " 'string_agg', '')",
     "array_join(zip_with({0}, {1}, (a__, b__) -> a__ || coalesce(b__, '')), '')",
 )
 
