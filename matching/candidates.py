@@ -23,7 +23,17 @@ def find_candidates(
     """
     if not layout.descriptive:
         return steps.table("candidates", f"SELECT id AS l, id AS r, id AS place FROM {records} WHERE false")
-    scale = 4 ** (2 * effort - 1)
+    index = index_keys(steps, layout, records, effort, fresh, total)
+    count = 1 + (fresh or 0) // _RECORDS_AT_ONCE if steps.dialect == "duckdb" else 1
+    pairs = look_up(steps, layout, index, effort, *(f"id % {count} = {part}" for part in range(count)))
+    steps.drop(index)
+    return pairs
+
+
+def index_keys(
+    steps: Steps, layout: Layout, records: str, effort: float, fresh: int | None, total: int | None
+) -> str:
+    """A row for each `id` and each `token` of its record that is rare enough to look up."""
     source = ", source" if layout.source_column else ""
 
     # When a few records join very many, repeated keys are removed last, once most keys have been dropped.
@@ -40,7 +50,7 @@ def find_candidates(
     wanted = f" AND token IN (SELECT token FROM ({keys_of(' WHERE fresh')}))" if is_batch else ""
     keys = steps.table("keys", keys_of("") + wanted)
     # The rows of the join that one record may cause. Small tables can afford more.
-    budget = f"{scale:.3f} * greatest(150, 2.5e6 / total)"
+    budget = f"{_scale(effort):.3f} * greatest(150, 2.5e6 / total)"
     index = steps.table(
         "postings",
         f"""
@@ -54,15 +64,23 @@ def find_candidates(
         ) USING (token)""",
     )
     steps.drop(keys)
-    count = 1 + (fresh or 0) // _RECORDS_AT_ONCE if steps.dialect == "duckdb" else 1
-    parts = [_nearest(steps, layout, index, scale, f"id % {count} = {part}") for part in range(count)]
+    return index
+
+
+def look_up(steps: Steps, layout: Layout, index: str, effort: float, *chosen: str) -> str:
+    """The candidates that some records find. Each of `chosen` is a condition on `id`, and they run in turn."""
+    parts = [_nearest(steps, layout, index, _scale(effort), condition) for condition in chosen]
     united = " UNION ALL ".join(f"SELECT * FROM {part}" for part in parts)
     pairs = steps.table(
         "candidates",
         f"SELECT least(l, r) AS l, greatest(l, r) AS r, min(place) AS place FROM ({united}) GROUP BY 1, 2",
     )
-    steps.drop(index, *parts)
+    steps.drop(*parts)
     return pairs
+
+
+def _scale(effort: float) -> float:
+    return float(4 ** (2 * effort - 1))
 
 
 def _nearest(steps: Steps, layout: Layout, index: str, scale: float, chosen: str) -> str:

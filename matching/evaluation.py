@@ -8,6 +8,7 @@ import numpy as np
 from sqlgen.errors import DataError, SpecError
 
 from .clustering import match_threshold
+from .expressions import ends_of
 from .features import feature_sql
 from .matcher import Matcher
 from .model import Model
@@ -68,18 +69,18 @@ def evaluate_matcher(matcher: Matcher) -> Evaluation:
             "no column can be compared, so there is nothing to evaluate", where=matcher.table.name
         )
     labelled = job.labelled_pairs(sets)
+    is_partial = as_given and not model.margins and job.can_look_up_some
+    candidates = job.found_by(f"id IN {ends_of(labelled)}") if is_partial else job.pairs
     pairs = space.arrays(
         f"""
         SELECT truth, p.l IS NOT NULL AS candidate FROM {labelled} k
-        LEFT JOIN {job.pairs} p ON p.l = k.l AND p.r = k.r ORDER BY k.l, k.r"""
+        LEFT JOIN {candidates} p ON p.l = k.l AND p.r = k.r ORDER BY k.l, k.r"""
     )
     truth = pairs["truth"]
     if truth.all() or not truth.any():
         raise DataError("the labels need both matches and non-matches", hint="Label more sets.")
     if as_given:
-        ends = f"(SELECT unnest([l, r]) FROM {labelled})"
-        rivals = f"SELECT l, r FROM {job.pairs} WHERE l IN {ends} OR r IN {ends}"
-        scores = job.scores(model, space.table("pairs", f"{rivals} UNION SELECT l, r FROM {labelled}"))
+        scores = job.scores_among_rivals(model, labelled)
         odds = space.arrays(f"SELECT odds FROM {labelled} JOIN {scores} USING (l, r) ORDER BY l, r")["odds"]
     else:
         fitted, lesson = matcher.unlabelled[1], matcher.lesson(sets)

@@ -52,6 +52,11 @@ def unnested(carried: str, array: str, rows: str, dialect: Dialect) -> str:
     return f"SELECT {carried}, token FROM {rows} CROSS JOIN UNNEST({array}) AS items(token)"
 
 
+def ends_of(pairs: str) -> str:
+    """The ids in a table of pairs (l, r), to follow IN."""
+    return f"(SELECT l FROM {pairs} UNION SELECT r FROM {pairs})"
+
+
 def scrambled(number: str) -> str:
     """A repeatable shuffle of ids, from 0 to below SCRAMBLED. Neither engine has the other's fast hash."""
     step = f"(({number}) % {SCRAMBLED} * 618041 + 7) % {SCRAMBLED}"

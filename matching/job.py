@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from .candidates import find_candidates
+from .candidates import find_candidates, index_keys, look_up
 from .comparisons import Settings
+from .expressions import ends_of
 from .groups import Groups, form_groups
 from .labels import LabelSet, listed_labels
 from .model import Model
@@ -15,6 +16,7 @@ from .table import Table, numbered
 from .workspace import Steps, Workspace
 
 _BACKGROUND = 25_000  # records that tell how common tokens are, when only a few records are compared
+LARGE_TABLE = 20_000  # records; in fewer, finding all the candidates is as quick as finding some
 
 
 class Stages:
@@ -57,7 +59,7 @@ class Stages:
         fresh, total = self._counts()
         if fresh == total or total is None or total < 4 * _BACKGROUND:
             return with_vectors(self.steps, self.layout, self.originals)
-        involved = f"id IN (SELECT l FROM {self.pairs} UNION SELECT r FROM {self.pairs})"
+        involved = f"id IN {ends_of(self.pairs)}"
         stride = total // _BACKGROUND
         wanted = self.steps.table("involved", f"SELECT * FROM {self.originals} WHERE {involved}")
         background = self.steps.table(
@@ -104,6 +106,37 @@ class Job(Stages):
             f"SELECT count(*) FILTER (WHERE fresh), count(*) FROM {self.originals}"
         )[0]
         return fresh, total
+
+    @property
+    def can_look_up_some(self) -> bool:
+        """Whether a question about some records is best answered without all the `pairs`."""
+        is_open = "pairs" not in vars(self) and not self.own_settings and bool(self.layout.descriptive)
+        return is_open and self._counts()[1] > LARGE_TABLE
+
+    @cached_property
+    def _index(self) -> str:
+        return index_keys(self.space, self.layout, self.originals, self.effort, *self._counts())
+
+    def found_by(self, chosen: str) -> str:
+        """The candidates that the records find whose `id` meets this condition. Others may find them too."""
+        return look_up(self.space, self.layout, self._index, self.effort, chosen)
+
+    def pairs_of(self, ids: str) -> str:
+        """Those of `pairs` that hold one of the `ids`, which is a list or a query in brackets."""
+        if self.can_look_up_some:
+            keys = f"SELECT token FROM {self._index} WHERE id IN {ids}"
+            pairs = self.found_by(f"id IN (SELECT id FROM {self._index} WHERE token IN ({keys}))")
+        else:
+            pairs = self.pairs
+        return self.space.table("pairs", f"SELECT l, r FROM {pairs} WHERE l IN {ids} OR r IN {ids}")
+
+    def scores_among_rivals(self, model: Model, pairs: str) -> str:
+        """The scores that a whole run gives these pairs, or would if they were candidates."""
+        if not model.margins:
+            return self.scores(model, pairs)
+        rivals = self.pairs_of(ends_of(pairs))
+        both = self.space.table("pairs", f"SELECT l, r FROM {pairs} UNION SELECT l, r FROM {rivals}")
+        return f"(SELECT * FROM {self.scores(model, both)} SEMI JOIN {pairs} USING (l, r))"
 
     def _by_id(self, sets: Sequence[LabelSet]) -> str:
         listed = listed_labels(self.space, sets)

@@ -14,6 +14,7 @@ from .labels import LABEL_COLUMN, SET_COLUMN
 from .matcher import Matcher
 
 SET_SIZE = 10
+_DRAWN_PER_SET = 1000  # records of a large table, among whose candidates the sets are sought
 _FORMULA = re.compile(r"\s*[=+\-@].*|[\t\r].*", re.DOTALL)
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 # Keys that a spreadsheet would round, or take for a date, past recovery.
@@ -22,15 +23,19 @@ _FRAGILE_KEY = re.compile(r"(?i)[0-9]{12,}|[0-9.]+e[+-]?[0-9]+|[0-9]*\.[0-9]*0|[
 
 def choose_sets(matcher: Matcher, count: int) -> list[list[int]]:
     """Record ids. A set is one pair and its nearest neighbours; half the pairs are doubtful, half likely."""
-    space, job, scores = matcher.local, matcher.job, matcher.scores
+    space, job, model = matcher.local, matcher.job, matcher.model
     seen = {key for each in matcher.labels for key in each.labels}
     used = {
         number
         for number, key in space.rows(f"SELECT id, record_key FROM {job.records} WHERE apart")
         if key in seen
     }
+    share = _DRAWN_PER_SET * max(count, 10) / max(1, space.count(job.originals))
+    is_drawn = share < 0.5 and not model.margins and job.can_look_up_some  # margins need every rival
+    drawn = x.is_drawn(f"id + {7919 * len(seen)}", share)  # other records in each round of labelling
+    scores = job.scores(model, job.found_by(drawn)) if is_drawn else matcher.scores
     # A cautious model rejects nearly everything, so its odds only say which pairs are nearer.
-    odds = "(odds + 75) / 15" if matcher.model.cautious else "odds"
+    odds = "(odds + 75) / 15" if model.cautious else "odds"
     # Gumbel noise turns an ordering into a draw, in which a pair's chance grows with its merit.
     noise = f"-ln(-ln(({x.scrambled(f'l * 7919 + r + {len(seen)}')} + 0.5e0) / {x.SCRAMBLED}))"
     limit = 40 * count + 10 * len(seen)
@@ -42,6 +47,8 @@ def choose_sets(matcher: Matcher, count: int) -> list[list[int]]:
     ends = space.from_arrays(
         "ends", {"id": pyarrow.array([n for pair in seeds for n in pair], pyarrow.int64())}
     )
+    if is_drawn:
+        scores = job.scores(model, job.found_by(f"id IN (SELECT id FROM {ends})"))
     neighbours = defaultdict(list)
     for record, other, nearness in space.rows(
         f"""

@@ -12,6 +12,7 @@ from splink import DuckDBAPI, Linker
 from sqlgen.sql.quoting import quote_name
 
 from .comparisons import Settings, adjusted_columns, estimated_levels
+from .expressions import ends_of
 from .workspace import Local
 
 _PRIOR_PAIRS = {"u_probability": 40, "m_probability": 20}  # how many pairs the starting values are worth
@@ -59,7 +60,7 @@ def estimate_m(space: Local, records: str, settings: Settings, matches: str) -> 
         return settings
     key = settings["unique_id_column_name"]
     labels = space.table("matches", f"SELECT l AS {key}_l, r AS {key}_r FROM {matches}")
-    involved = space.table("involved", _involved(records, key, matches))
+    involved = space.table("involved", f"SELECT * FROM {records} WHERE {key} IN {ends_of(matches)}")
     with _linker(space, involved, _without(settings, "m_probability")) as (linker, database):
         linker.training.estimate_m_from_pairwise_labels(database.register(labels))
         trained = linker.misc.save_model_to_json()
@@ -70,11 +71,13 @@ def estimate_m(space: Local, records: str, settings: Settings, matches: str) -> 
 def term_frequencies(space: Local, population: str, settings: Settings, least: int = 0) -> dict[str, str]:
     """A table of frequencies for each column whose weight depends on them.
 
-    With fewer than `least` records the tables are empty, and Splink adjusts nothing.
+    With fewer than `least` records the tables are empty, and Splink adjusts nothing. They are counted once.
     """
     columns = adjusted_columns(settings)
     if not columns:
         return {}
+    if (question := (population, least, *columns)) in space.frequencies:
+        return space.frequencies[question]
     kept = ", ".join([settings["unique_id_column_name"], *map(quote_name, columns)])
     values = space.table("values", f"SELECT {kept} FROM {population}")
     tables, enough = {}, space.count(values) >= least
@@ -86,6 +89,7 @@ def term_frequencies(space: Local, population: str, settings: Settings, least: i
             counted = linker.table_management.compute_tf_table(name)
             tables[name] = space.table("frequencies", f"SELECT * FROM {counted.physical_name} WHERE {enough}")
     space.drop(values)
+    space.frequencies[question] = tables
     return tables
 
 
@@ -124,10 +128,6 @@ def predictions(
             )
         yield f"SELECT {key}_l AS l, {key}_r AS r{columns} FROM {result.physical_name}"
     space.drop(blocked)
-
-
-def _involved(records: str, key: str, pairs: str) -> str:
-    return f"SELECT * FROM {records} WHERE {key} IN (SELECT l FROM {pairs} UNION SELECT r FROM {pairs})"
 
 
 def _without(settings: Settings, probability: str) -> Settings:

@@ -167,7 +167,9 @@ class Matcher:
             job = self.new_job(layout)
             pairs, copies = job.pairs, self.space.count(job.records) - self.space.count(job.originals)
             labelled = job.labelled_pairs(self.labels) if self.labels else None
-            return job, fit_unlabelled(self.local, layout, job.compared, pairs, copies, labelled)
+            return job, fit_unlabelled(
+                self.local, layout, job.compared, job.population, pairs, copies, labelled
+            )
 
         job, fitted = attempt(self.layout)
         if fitted and not self.settings and not self.source and (source := likely_source(job.layout, fitted)):
@@ -239,14 +241,14 @@ class Matcher:
     def scores(self) -> str:
         return self.job.scores(self.model)
 
-    def groups(self, earlier: str | None = None) -> Groups:
+    def groups(self, earlier: str | None = None, scores: str | None = None) -> Groups:
         if self.given and self.labels and not self.options.enforce_labels:
             raise SpecError(
                 "labels do not change a trained model",
                 hint="Train with them, or enforce them with --enforce-labels.",
             )
         self.warn_if_unsure()
-        return self.job.groups(self.scores, self.model.precision_recall, earlier)
+        return self.job.groups(scores or self.scores, self.model.precision_recall, earlier)
 
     def warn_if_unsure(self) -> None:
         if not self.model.layout.descriptive and not self.model.own_settings:

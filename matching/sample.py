@@ -6,7 +6,7 @@ import numpy as np
 
 from . import expressions as x
 from . import linker
-from .comparisons import Settings
+from .comparisons import FOR_FREQUENCIES, Settings
 from .features import LEAD_LIMIT, NO_RIVAL, feature_sql
 from .records import Layout
 from .regression import Array
@@ -86,9 +86,9 @@ def draw_pairs(space: Local, pairs: str, labelled: str | None, with_rivals: bool
 
 
 def observe(
-    space: Local, layout: Layout, vectors: str, settings: Settings, pairs: str, share: float
+    space: Local, layout: Layout, vectors: str, population: str, settings: Settings, pairs: str, share: float
 ) -> Sample:
-    frequencies = linker.term_frequencies(space, vectors, settings)
+    frequencies = linker.term_frequencies(space, population, settings, FOR_FREQUENCIES)
     with linker.predictions(space, vectors, frequencies, settings, pairs, levels=True) as predicted:
         table = space.table(
             "observed",
@@ -97,7 +97,6 @@ def observe(
             FROM ({with_cosines(space, layout, vectors, predicted)}) o JOIN {pairs} USING (l, r)
             JOIN {vectors} a ON a.id = l JOIN {vectors} b ON b.id = r ORDER BY l, r""",
         )
-    space.drop(*frequencies.values())
     likeness = next((f"{name}_cosine" for name in ("grams", "words") if name in layout.vectors), "0e0")
     found = space.arrays(
         f"""

@@ -36,7 +36,6 @@ def score(steps: Steps, model: Model, records: str, population: str, pairs: str)
                 if not model.own_settings:
                     weights = with_cosines(steps, model.layout, records, weights)
                 parts.append(steps.table("odds", f"{odds}({weights})"))
-        steps.drop(*frequencies.values())
         scored = "(" + " UNION ALL ".join(f"SELECT * FROM {part}" for part in parts) + ")"
     else:
         scored = steps.table("odds", odds + evidence(steps, model, records, population, pairs))

@@ -48,7 +48,7 @@ class Fitted:
 
 
 def fit_unlabelled(
-    space: Local, layout: Layout, vectors: str, pairs: str, copies: int, labelled: str | None
+    space: Local, layout: Layout, vectors: str, population: str, pairs: str, copies: int, labelled: str | None
 ) -> Fitted | None:
     """None where there is no pair to learn from."""
     records = space.count(vectors)
@@ -56,7 +56,7 @@ def fit_unlabelled(
     if not layout.columns or not space.count(sampled):
         return None
     settings = linker.estimate_u(space, vectors, initial_settings(layout, records >= FOR_FREQUENCIES))
-    sample = observe(space, layout, vectors, settings, sampled, share)
+    sample = observe(space, layout, vectors, population, settings, sampled, share)
     mixture = find_matches(layout, settings, sample, records, copies)
     if mixture.in_the_way and not labelled:
         log.warning(

@@ -121,6 +121,10 @@ class Local(Workspace):
 
     engine: DuckDB
 
+    def __init__(self, engine: DuckDB) -> None:
+        super().__init__(engine)
+        self.frequencies: dict[tuple[object, ...], dict[str, str]] = {}  # Splink's tables, for reuse
+
     def _fresh_name(self, purpose: str) -> str:
         return self.engine.fresh_name(purpose)
 
