@@ -1,7 +1,7 @@
 """Aggregates that find a value which a type does not hold."""
 
 from ..sql.quoting import Dialect, quote_name, quote_text
-from ..sql.types import DOUBLE, VARCHAR
+from ..sql.types import DATE, DOUBLE, VARCHAR
 from .conversions import convert
 from .text_types import TextType
 
@@ -27,7 +27,21 @@ def misfit(name: str, text_type: TextType | None, dialect: Dialect, *, thorough:
             f"WHEN {like}({column}, {quote_text(text_type.cell_pattern)})"
             f" THEN CASE WHEN {fits} THEN NULL ELSE {clipped(name)} END "
         )
+        if dialect == "duckdb" and not is_quick and (is_usual := _prints_the_same(column, text_type)):
+            typed = f"WHEN {is_usual} THEN NULL {typed}"
     return f"max(CASE {typed}WHEN trim({column}, ' ') <> '' THEN {clipped(name)} END)"
+
+
+def _prints_the_same(text: str, text_type: TextType) -> str | None:
+    """Text that DuckDB writes again as it was read is sure to fit, and costs less to prove than its pattern."""
+    type_ = text_type.type
+    value = f"TRY_CAST({text} AS {type_.sql('duckdb')})"
+    is_same = f"CAST({value} AS VARCHAR) = {text}"
+    if text_type == TextType(DOUBLE):
+        return f"strlen({text}) > {EXACT_DIGITS} AND {is_same} AND abs({value}) < 1e{EXACT_DIGITS}"
+    if text_type == TextType(DATE, formats=("%Y-%m-%d",)):
+        return f"strlen({text}) = 10 AND {text} >= '1' AND {is_same}"
+    return is_same if type_.is_integer and text_type == TextType(type_) else None
 
 
 def _is_short(text: str) -> str:

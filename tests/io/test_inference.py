@@ -167,6 +167,9 @@ def test_a_later_value_that_does_not_fit_fails_by_name(engine, text_type, late):
         ("", "5", INTEGER, 5),
         ("01/02/2024", "13/02/2024", DATE, date(2024, 2, 13)),
         ("2024-01-01", "2023-02-29", VARCHAR, "2023-02-29"),
+        ("2024-01-01", "0999-01-01", VARCHAR, "0999-01-01"),
+        ("2024-01-01", "infinity", VARCHAR, "infinity"),
+        ("0.30000000000000004", "1234567890123456.0", VARCHAR, "1234567890123456.0"),
     ],
 )
 def test_one_late_value_decides(local, tmp_path, usual, late, type_, value):
