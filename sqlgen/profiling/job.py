@@ -98,7 +98,7 @@ def _names_table(name: str) -> bool:
 def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Profile:
     rows, is_columnar = target.rows, target.is_parquet
     if target.data and isinstance(target.engine, DuckDB) and not is_columnar:
-        rows, is_columnar = target.data.load(target.engine, temporary=False).relation, True
+        rows, is_columnar = _loaded(target.engine, target.data, config), True
     if rules:
         from .validation import check_rules, validate
 
@@ -122,6 +122,15 @@ def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Pro
 
         profile.export = export(target.stage_engine, profile, config.results_table)
     return profile
+
+
+def _loaded(duck: DuckDB, data: Dataset, config: ProfileConfig) -> Relation:
+    """Only a sample needs the rows in their order, and DuckDB copies them twice to keep it."""
+    duck.query(f"SET preserve_insertion_order = {config.is_sample}")
+    try:
+        return data.load(duck, temporary=False).relation
+    finally:
+        duck.query("RESET preserve_insertion_order")
 
 
 def job_statements(
