@@ -109,13 +109,14 @@ def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Pro
     for column in profile.columns:
         column.was_text = column.name in target.text_types
     if rules:
+        rows = rows_in_scope(rows, config)
         profile.validation = validate(
             target.engine,
-            rows_in_scope(rows, config),
+            rows,
             rules,
             known=profile,
             is_columnar=is_columnar and not config.is_sample,
-            cells=_cells_as_written(target, config, rules),
+            cells=_cells(target, rows, config, rules),
         )
     if config.results_table:
         from .export import export
@@ -150,23 +151,25 @@ def job_statements(
     if rules:
         from .validation import run_statements
 
-        cells = _cells_as_written(target, config, rules)
-        run_statements(recorder, rows_in_scope(rows, config), rules, profile, cells)
+        rows = rows_in_scope(rows, config)
+        run_statements(recorder, rows, rules, profile, _cells(target, rows, config, rules))
     return recorder.statements
 
 
-def _cells_as_written(target: Target, config: ProfileConfig, rules: "Rules") -> "Cells | None":
-    """For rules on text, to which 1.50 is not 1.5, nor 31/01/2024 the same as 2024-01-31."""
+def _cells(target: Target, rows: Relation, config: ProfileConfig, rules: "Rules") -> "Cells":
+    """Rules on text read the source again, as to them 1.50 is not 1.5, nor 31/01/2024 the same as 2024-01-31."""
     from ..io.casts import apply_types
     from ..rules.row_checks import Cells, reads_text
 
-    respelled = [name for name, found in target.text_types.items() if found.type != VARCHAR]
+    types = target.text_types
+    spoiled = [name for name, found in types.items() if found.mostly and found.mostly.type.is_number]
+    respelled = [name for name, found in types.items() if found.type != VARCHAR]
     checks = (rule.check for ruleset in rules for rule in ruleset.rules)
     if not (target.stored and respelled and any(map(reads_text, checks))):
-        return None
+        return Cells(rows, spoiled=spoiled)
     texts = {name: sql("nullif(trim(x, ' '), '')", x=target.stored[name]) for name in respelled}
-    rows = apply_types(target.stored, target.text_types, show_cells=not config.entity_types)
-    return Cells(*with_values_in_scope(rows, texts, config))
+    typed = apply_types(target.stored, types, show_cells=not config.entity_types)
+    return Cells(*with_values_in_scope(typed, texts, config), spoiled)
 
 
 def _as_table(target: Target, table: str | None) -> Target:

@@ -11,7 +11,12 @@ from ..rules.row_checks import read_moment
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation
 
-_SHIFTS = {exp.TimestampAdd: 1, exp.DatetimeAdd: 1, exp.TimestampSub: -1, exp.DatetimeSub: -1}
+_SHIFTS: dict[type, int] = {
+    exp.TimestampAdd: 1,
+    exp.DatetimeAdd: 1,
+    exp.TimestampSub: -1,
+    exp.DatetimeSub: -1,
+}
 
 
 def condition(text: str, rows: Relation) -> Expr:

@@ -61,9 +61,15 @@ def validate(
     personal = {column.name: bool(column.entity_types) for column in known.columns} if known else {}
     may_be_personal |= bool(known and known.config.entity_types)
 
+    def is_spoiled(subject: Subject) -> bool:
+        """One N/A must not turn `MIN >= 0` into a test of lengths, which always passes."""
+        return subject.column in cells.spoiled and describes_length(subject)
+
     def describe(subject: Subject, figure: Figure) -> str:
         """A statistic that could give personal data away is checked, and not shown."""
         name = str(subject.function)
+        if is_spoiled(subject):
+            return f"{name} is not defined, as the column has words among its numbers"
         if personal.get(subject.column or ""):
             return f"{name} is not shown for personal data"
         if (
@@ -78,7 +84,8 @@ def validate(
         if task.test:
             return _judge_rows(task, satisfied[task], row_count)
         figures = {
-            written: measurement.figure(subject, row_count) for written, subject in task.subjects.items()
+            written: None if is_spoiled(subject) else measurement.figure(subject, row_count)
+            for written, subject in task.subjects.items()
         }
         findings = (describe(task.subjects[key], figure) for key, figure in figures.items())
         return Outcome(task.column, _evaluate(task.rule.check, figures.__getitem__), ", ".join(findings))

@@ -1,7 +1,7 @@
 """A check of each row, as an expression. It is NULL for a null cell, and such a row does not satisfy it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from fractions import Fraction
@@ -27,10 +27,11 @@ _LARGEST_REAL = 3.4028234663852886e38
 
 
 class Cells(NamedTuple):
-    """The rows to check. `written` has the file's own text of the columns that were given another type."""
+    """The rows to check, and what reading them from text has shown."""
 
     rows: Relation
-    written: Mapping[str, Expr] = {}
+    written: Mapping[str, Expr] = {}  # the file's own text, of columns that were given another type
+    spoiled: Collection[str] = ()  # columns of numbers that are text because of a few words
 
     def value(self, name: str) -> Expr:
         cell = simple_column(self.rows, name)

@@ -124,6 +124,20 @@ def test_rules_on_text_see_the_sample_of_the_profile(cli):
     assert next(profile.validation.results()).outcomes[0].failed_rows == counts[10.5]
 
 
+def test_one_word_among_numbers_does_not_make_a_rule_about_their_lengths():
+    Path("stock.csv").write_text("units,zip\n-5,01234\n7,02134\n12,10001\nN/A,94105\n")
+    names = {":units": "`units`", ":zip": "`zip`", ":zero": "0", ":five": "5"}
+    checks = (
+        "AGG(:units, MIN) >= :zero",
+        "AGG(:units, MISSING_VALUES_COUNT) == :zero",
+        "AGG(:zip, MIN) == :five",
+    )
+    rules = {"Rules": [{"CheckExpression": check, "SubstitutionMap": names} for check in checks]}
+    assert sqlgen.profile("stock.csv", rules=rules).validation.failures == [
+        "rule 1 (AGG(`units`, MIN) >= 0): MIN is not defined, as the column has words among its numbers"
+    ]
+
+
 def test_compare_with_the_file_that_it_then_replaces(cli):
     cli("profile", "orders.csv", "-o", "p.json")
     Path("orders.csv").write_text(ORDERS + "4,1,,2024-03-02\n")
