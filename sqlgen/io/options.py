@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
-from unicodedata import category
 
 from ..errors import Problems, SpecError
+from ..wording import form_of
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -60,10 +60,7 @@ class ReadOptions:
 
     def shown(self, cells: str) -> str:
         """A cell or a row, for a message."""
-        if self.show_cells:
-            return repr(cells)
-        form = "".join("9" if c.isnumeric() else "x" if category(c)[0] in "LM" else c for c in cells)
-        return f"text of the form {form!r}"
+        return repr(cells) if self.show_cells else f"text of the form {form_of(cells)!r}"
 
     @classmethod
     def from_settings(cls, settings: "Mapping[str, Node]", problems: Problems) -> "ReadOptions":

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -172,7 +172,13 @@ class Planner(ABC):
                 self.stage.dialect,
                 settings.options.decimal,
             )
-            rows = compile_recipe(definition.recipe, rows, context)
+            before, rows = rows.columns, compile_recipe(definition.recipe, rows, context)
+            if cleaning:
+                columns = [
+                    replace(c, is_withheld=rows.columns.get(c.name) is not before[c.name])
+                    for c in cleaning.columns
+                ]
+                cleaning = replace(cleaning, columns=columns)
         self.schemas[definition.name] = rows.schema
         return View(definition, self.stage.dialect, rows, inputs, cleaning, facts)
 

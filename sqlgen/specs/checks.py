@@ -12,6 +12,7 @@ from ..names import claim_name
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR
+from ..wording import form_of
 from .compiler import Cleaning
 from .model import ColumnSpec
 
@@ -31,7 +32,11 @@ class Misfits:
     @property
     def summary(self) -> str:
         cells = "1 cell is" if self.count == 1 else f"{self.count:,} cells are"
-        return f"{cells} not {self.column.type_name}, such as {', '.join(repr(text[:60]) for text in self.examples)}"
+        return f"{cells} not {self.column.type_name}, {self._such_as(*self.examples)}"
+
+    def _such_as(self, *texts: str) -> str:
+        lead = "of the form" if self.column.is_withheld else "such as"
+        return f"{lead} {', '.join(repr(text[:60]) for text in texts)}"
 
     @property
     def problem(self) -> Problem | None:
@@ -39,7 +44,7 @@ class Misfits:
         column = self.column
         if self.decimal_comma and column.decimal is None:
             return Problem(
-                f"the column {column.source!r} has decimal commas, such as {self.decimal_comma!r}",
+                f"the column {column.source!r} has decimal commas, {self._such_as(self.decimal_comma)}",
                 column.where,
                 'Set decimal: "," or else 1,250 would be read as 1250. If commas only group digits, set decimal: ".".',
             )
@@ -109,6 +114,8 @@ def misfits_from(column: ColumnSpec, figures: Sequence[Any]) -> Misfits | None:
     wrong, comma, *examples = figures
     if not wrong or column.type == VARCHAR:
         return None
+    if column.is_withheld:
+        comma, examples = comma and form_of(comma), list(map(form_of, examples))
     return Misfits(column, wrong, list(dict.fromkeys(examples)), comma)
 
 

@@ -67,6 +67,7 @@ class ColumnSpec:
     decimal: str | None = None
     description: str | None = None
     where: str = ""
+    is_withheld: bool = False  # from messages, since a recipe may mask or delete it
 
     @property
     def type_name(self) -> str:

@@ -336,3 +336,16 @@ def test_an_export_of_several_row_groups_counts_each_misfit_once_and_keeps_its_o
         "row": rows,
         "n": [None if row % 5 else 1.0 for row in rows],
     }
+
+
+def test_misfits_of_a_column_that_the_recipe_hides_show_only_their_form(cli, tmp_path):
+    steps = [{"Action": {"Operation": "DELETE", "Parameters": {"sourceColumns": '["born"]'}}}]
+    files = {
+        "config/a/v.yaml": "n: {type: int}\nborn: {type: date}",
+        "config/a/v.recipe.json": json.dumps(steps),
+        "raw/a/v.csv": "n,born\n1,2001-02-03\ntwo,3 Feb 1961\n",
+    }
+    write_project(tmp_path, files)
+    shown = cli("run").out
+    assert "such as 'two'" in shown
+    assert "born: 1 cell is not date, of the form '9 xxx 9999'" in shown
