@@ -133,6 +133,7 @@ def parse_json(text: str, where: str = "") -> Any:
 
     try:
         data = json.loads(text, object_pairs_hook=without_duplicates)
+        json.dumps(data, ensure_ascii=False).encode()  # refuses half of a surrogate pair, which is no text
     except json.JSONDecodeError as error:
         position = f"{where}:{error.lineno}" if where else ""
         raise SpecError(

@@ -109,6 +109,7 @@ def test_every_malformed_step_is_named():
     ("text", "message"),
     [
         ("", "not valid JSON"),
+        (r'["\ud800"]', "not valid JSON.*surrogate"),
         ('{"Rules": []}', "no list of steps"),
         ('{"SqlgenFormat": 2, "Steps": []}', "format 2"),
         ('{"Resources": {}}', "no resource of type"),
