@@ -162,14 +162,14 @@ def _cells(target: Target, rows: Relation, config: ProfileConfig, rules: "Rules"
     from ..rules.row_checks import Cells, reads_text
 
     types = target.text_types
-    spoiled = [name for name, found in types.items() if found.mostly and found.mostly.type.is_number]
-    respelled = [name for name, found in types.items() if found.type != VARCHAR]
+    left_as_text = {name for name, found in types.items() if found.type == VARCHAR}
+    respelled = [name for name in types if name not in left_as_text]
     checks = (rule.check for ruleset in rules for rule in ruleset.rules)
     if not (target.stored and respelled and any(map(reads_text, checks))):
-        return Cells(rows, spoiled=spoiled)
+        return Cells(rows, left_as_text=left_as_text)
     texts = {name: sql("nullif(trim(x, ' '), '')", x=target.stored[name]) for name in respelled}
     typed = apply_types(target.stored, types, show_cells=not config.entity_types)
-    return Cells(*with_values_in_scope(typed, texts, config), spoiled)
+    return Cells(*with_values_in_scope(typed, texts, config), left_as_text)
 
 
 def _as_table(target: Target, table: str | None) -> Target:

@@ -1,12 +1,13 @@
 """Checking rows against rulesets: one query for all the row rules, and a profile for the statistics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fractions import Fraction
 
 from ..engines.base import Engine
 from ..errors import Problems, SpecError, suggest
+from ..recipes.values import as_number
 from ..rules.model import (
     COMPARISONS,
     DATASET_STATISTICS,
@@ -56,14 +57,14 @@ def validate(
     cells = cells or Cells(rows)
     tasks = _plan(cells, rules)
     measurement, counts = _ask(engine, rows, cells, tasks, known, is_columnar)
-    row_count, *satisfying = counts[0]
-    satisfied = dict(zip((task for task in tasks if task.test), satisfying, strict=True))
+    row_count = counts["rows"]
     personal = {column.name: bool(column.entity_types) for column in known.columns} if known else {}
     may_be_personal |= bool(known and known.config.entity_types)
 
     def is_spoiled(subject: Subject) -> bool:
         """One N/A must not turn `MIN >= 0` into a test of lengths, which always passes."""
-        return subject.column in cells.spoiled and describes_length(subject)
+        numbers, values = (counts.get((what, subject.column), 0) for what in ("numbers", "values"))
+        return describes_length(subject) and numbers < values <= 2 * numbers
 
     def describe(subject: Subject, figure: Figure) -> str:
         """A statistic that could give personal data away is checked, and not shown."""
@@ -82,7 +83,7 @@ def validate(
 
     def outcome(task: _Task) -> Outcome:
         if task.test:
-            return _judge_rows(task, satisfied[task], row_count)
+            return _judge_rows(task, counts[task], row_count)
         figures = {
             written: None if is_spoiled(subject) else measurement.figure(subject, row_count)
             for written, subject in task.subjects.items()
@@ -155,16 +156,22 @@ def _task(rule: Rule, selected: str | None, cells: Cells) -> _Task:
 
 def _ask(
     engine: Engine, rows: Relation, cells: Cells, tasks: list[_Task], known: Profile | None, is_columnar: bool
-) -> tuple[Measurement, list[tuple[int, ...]]]:
-    """The statistics, and one row of counts: of all rows, and of those that satisfy each row rule."""
-    subjects = (subject for task in tasks for subject in task.subjects.values())
+) -> tuple[Measurement, dict[Hashable, int]]:
+    """The statistics, and counts: of rows, of those that satisfy each row rule, and of numbers among text."""
+    subjects = [subject for task in tasks for subject in task.subjects.values()]
     measurement = Measurement(engine, rows, subjects, known, is_columnar)
-    tests = [task.test for task in tasks if task.test]
-    if not tests and measurement.row_count is not None:
-        return measurement, [(measurement.row_count,)]
-    counts = {f"check_{number}": sql("count_if(test)", test=test) for number, test in enumerate(tests, 1)}
-    counted = cells.rows.named("rules").group_by({}, {"all_rows": sql("count(*)"), **counts})
-    return measurement, engine.query(counted.sql_for(engine, ordered=False)).rows
+    counts: dict[Hashable, Expr] = {"rows": sql("count(*)")}
+    counts |= {task: sql("count_if(test)", test=task.test) for task in tasks if task.test}
+    for subject in filter(describes_length, subjects):
+        if subject.column and subject.column in cells.left_as_text:
+            text = cells.value(subject.column)
+            counts["numbers", subject.column] = sql("count(x)", x=as_number(text))
+            counts["values", subject.column] = sql("count(x)", x=text)
+    if len(counts) == 1 and measurement.row_count is not None:
+        return measurement, {"rows": measurement.row_count}
+    named = {f"count_{number}": count for number, count in enumerate(counts.values())}
+    found = engine.query(cells.rows.named("rules").group_by({}, named).sql_for(engine, ordered=False)).rows
+    return measurement, dict(zip(counts, found[0], strict=True)) if found else {}
 
 
 def _judge_rows(task: _Task, satisfying: int, row_count: int) -> Outcome:

@@ -31,7 +31,7 @@ class Cells(NamedTuple):
 
     rows: Relation
     written: Mapping[str, Expr] = {}  # the file's own text, of columns that were given another type
-    spoiled: Collection[str] = ()  # columns of numbers that are text because of a few words
+    left_as_text: Collection[str] = ()  # the columns that no other type would hold
 
     def value(self, name: str) -> Expr:
         cell = simple_column(self.rows, name)

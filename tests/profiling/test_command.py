@@ -124,8 +124,9 @@ def test_rules_on_text_see_the_sample_of_the_profile(cli):
     assert next(profile.validation.results()).outcomes[0].failed_rows == counts[10.5]
 
 
-def test_one_word_among_numbers_does_not_make_a_rule_about_their_lengths():
-    Path("stock.csv").write_text("units,zip\n-5,01234\n7,02134\n12,10001\nN/A,94105\n")
+@pytest.mark.parametrize("word", ["N/A", "#DIV/0!", "3 kg"])
+def test_one_word_among_numbers_does_not_make_a_rule_about_their_lengths(word):
+    Path("stock.csv").write_text(f"units,zip\n-5,01234\n7,02134\n12,10001\n{word},94105\n")
     names = {":units": "`units`", ":zip": "`zip`", ":zero": "0", ":five": "5"}
     checks = (
         "AGG(:units, MIN) >= :zero",
