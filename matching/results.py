@@ -3,6 +3,7 @@
 import logging
 import re
 
+from sqlgen.errors import SpecError
 from sqlgen.names import claim_name
 from sqlgen.sql.quoting import quote_name
 from sqlgen.wording import counted
@@ -20,8 +21,17 @@ RESULT_COLUMN = re.compile(r"(?i)(match_id|match_confidence_score)(_[0-9]+)?")
 
 def result_columns(data: Input) -> tuple[str | None, str | None]:
     """The id and confidence columns of an earlier run: the last, as the input may have had such names too."""
-    found = {m[1].lower(): name for name in data.schema if (m := RESULT_COLUMN.fullmatch(name))}
-    return found.get(MATCH_ID), found.get(CONFIDENCE)
+    names = list(data.schema)
+    found = [match for name in names if (match := RESULT_COLUMN.fullmatch(name))]
+    ids, scores = ([m[0] for m in found if m[1].lower() == kind] for kind in (MATCH_ID, CONFIDENCE))
+    is_as_written = names[-2:] == ids[-1:] + scores[-1:]
+    if len(ids) > 1 and ids[-1].lower() == MATCH_ID and not is_as_written:
+        raise SpecError(
+            f"either {ids[-2]!r} or {ids[-1]!r} may hold the groups, as the columns have been moved",
+            where=data.name,
+            hint=f"Keep only the one that does, under the name {MATCH_ID}.",
+        )
+    return ids[-1] if ids else None, scores[-1] if scores else None
 
 
 def result_select(space: Workspace, table: Table, groups: Groups, keep: Keep) -> str:

@@ -115,6 +115,8 @@ def run(
     """
     with _session(options, model, reading, stage, out, save_model) as session:
         session.check_output(out, source, partition_by=partition_by or ())
+        if save_model and out and Path(save_model).resolve() == Path(out).resolve():
+            raise SpecError("the model and the result would be one file", where=out, hint="Name another.")
         select, trained = session.run(source, keep)
         if save_model:
             emit_text(

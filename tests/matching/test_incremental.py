@@ -113,6 +113,14 @@ def test_enforced_labels_divide_an_earlier_group(trained, tmp_path):
     assert matching.incremental(result, people(), **options).records == result
 
 
+def test_a_column_of_the_input_is_not_taken_for_the_groups(trained):
+    result = matching.run(with_cells(people(("old", *BOB)), match_id=77), model=trained.model)
+    added = matching.incremental(result, people(("new", *BOB)), model=trained.model).records
+    assert (added["match_id"].to_pylist(), added["match_id_2"].to_pylist()) == ([77, None], [1, 1])
+    with pytest.raises(SpecError, match="either 'match_id_2' or 'match_id'"):
+        matching.incremental(result.select(result.column_names[::-1]), people(), model=trained.model)
+
+
 def test_existing_records_need_their_ids(trained):
     batch = people(("new", *ADA))
     with pytest.raises(SpecError, match="no match_id column"):

@@ -118,6 +118,7 @@ def test_bad_keys_are_named():
         (["--key", "id", "--ignore", "surname,nothing"], "no column 'nothing'"),
         (["--key", "id", "--precision-recall", "1.5"], "from 0 to 1"),
         (["--key", "id", "--keep", "some"], "'some'"),
+        (["--key", "id", "--save-model", "out.json", "-o", "out.json"], "would be one file"),
         (["--key", "id", "--enforce-labels"], "no labels to enforce"),
     ],
 )
