@@ -17,6 +17,8 @@ _DATE_FORMATS = {
     **dict.fromkeys(("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y")),
 }
 _ANY_DATE = "|".join(map(lossless_pattern, _DATE_FORMATS))
+_ANY_CLOCK = r"[ T]\d\d?(?::\d\d){1,2}(?:\.\d{1,3})? ?(?i:[ap]m|z|utc|[-+][\d:]+)?"
+_WHOLE_DATE = rf"(?:{_ANY_DATE}|\d\d?/\d\d?/\d\d)(?:{_ANY_CLOCK})?"
 _CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f")
 _LOCAL_TIMES = ("", *(mark + clock for mark in " T" for clock in _CLOCKS), " %I:%M:%S %p", " %I:%M %p")
 _ZONED_TIMES = tuple(
@@ -76,6 +78,11 @@ def looks_numeric(value: str) -> bool:
 
 def looks_like_date(value: str) -> bool:
     return bool(_compiled(_ANY_DATE).match(value))
+
+
+def is_whole_date(value: str) -> bool:
+    """With a time or without, and nothing else. It may have two digits for its year, as in `3/26/68`."""
+    return bool(_compiled(_WHOLE_DATE).fullmatch(value))
 
 
 def _numbers(values: Collection[str], mark: str) -> Iterator[TextType]:

@@ -12,8 +12,16 @@ from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
-from ..sql.types import DOUBLE, VARCHAR, Type
-from .candidates import Evidence, candidates, distinct_values, looks_like_date, looks_numeric, serial_dates
+from ..sql.types import DOUBLE, TIMESTAMP, VARCHAR, Type
+from .candidates import (
+    Evidence,
+    candidates,
+    distinct_values,
+    is_whole_date,
+    looks_like_date,
+    looks_numeric,
+    serial_dates,
+)
 from .misfits import EXACT_DIGITS, clipped, misfit
 from .options import GUESS, ReadOptions
 from .text_types import SERIAL, TextType
@@ -25,6 +33,9 @@ log = logging.getLogger("sqlgen")
 
 _SAMPLE_ROWS = 200
 _BOOLEANS = ("true", "false")
+_SIGNS = "$€£¥% \xa0"
+_DIGIT = re.compile("[0-9]")
+_ANY_DATES = TextType(TIMESTAMP, formats=("%Y-%m-%d",))  # stands for a mix of spellings
 
 
 @dataclass
@@ -49,13 +60,22 @@ class _Column:
         return list(dict.fromkeys(types[0] for types in possible if types))
 
     def usual_readings(self, options: ReadOptions) -> list[TextType]:
-        """Those of the sample without its odd cells, which are words, or a few among dates."""
-        usual = {value for value in self.values if re.search("[0-9]", value) or value.lower() in _BOOLEANS}
-        dates = set(filter(looks_like_date, usual))
-        usual = dates if len(dates) * 3 >= len(usual) * 2 else usual
-        if len(usual) * 2 < len(self.values):
+        """Those of the sample without its currency signs and odd cells: words, or a few among dates."""
+        usual = {
+            value.strip(_SIGNS) for value in self.values if _DIGIT.search(value) or value.lower() in _BOOLEANS
+        }
+        dates = set(filter(is_whole_date, usual))
+        are_dates = bool(dates) and len(dates) * 3 >= len(usual) * 2
+        if len(dates if are_dates else usual) * 2 < len(self.values):
             return []
-        return _Column(self.name, usual, self.accepts).readings(options)
+        if usual == self.values and not are_dates:  # nothing is odd, so a type would lose digits
+            return []
+        found = _Column(self.name, dates if are_dates else usual, self.accepts).readings(options)
+        return found or [_ANY_DATES] * are_dates
+
+    @property
+    def has_signs(self) -> bool:
+        return any(_DIGIT.search(value) and value.strip(_SIGNS) != value for value in self.values)
 
     def _open(self, types: list[TextType]) -> list[TextType]:
         return [found for found in types if self.accepts(found.type) and self.fits.get(found, True)]
@@ -109,13 +129,13 @@ def infer_columns(
     usual = {column.name: readings[column.name] or column.usual_readings(options) for column in state}
     shown = {found[0].decimal for found in usual.values() if len(found) == 1 and found[0].type == DOUBLE}
     inferred = {}
-    for name, ways in usual.items():
+    for column in state:
+        ways = usual[column.name]
         found = _settle(ways, shown, usual_decimal, options)
-        if found.unsettled:
-            mostly = replace(ways[0], unsettled=found.unsettled) if len(ways) > 1 else None
-            inferred[name] = replace(found if readings[name] else TextType(), mostly=mostly)
-        else:
-            inferred[name] = found if readings[name] or not ways else TextType(mostly=found)
+        own = found if readings[column.name] else TextType()
+        inferred[column.name] = (
+            replace(own, mostly=_mostly(column, ways, found)) if own.type == VARCHAR else own
+        )
     for column in () if quiet else state:
         if inferred[column.name].type == VARCHAR and (
             reason := _why_text(column, inferred[column.name], options)
@@ -126,6 +146,16 @@ def infer_columns(
             "%r is read as a spreadsheet's dates, the days since 1899-12-30 (see --no-date-serials)", name
         )
     return inferred
+
+
+def _mostly(column: _Column, ways: list[TextType], settled: TextType) -> TextType | None:
+    """Amounts with a currency sign are text, of which only the marks are known."""
+    if settled.unsettled:
+        is_either_way = len(ways) > 1 and not column.has_signs
+        return replace(ways[0], unsettled=settled.unsettled) if is_either_way else None
+    if ways and column.has_signs:
+        return TextType(decimal=settled.decimal, thousands=settled.thousands) if settled.thousands else None
+    return settled if ways else None
 
 
 def _why_text(column: _Column, found: TextType, options: ReadOptions) -> str | None:
@@ -141,7 +171,7 @@ def _why_text(column: _Column, found: TextType, options: ReadOptions) -> str | N
     if column.values and not odd:
         return f"no one format reads all its dates without loss, such as {options.shown(max(column.values)[:40])}"
     odd = sorted(value for value in column.values if not looks_numeric(value))
-    words = [value for value in odd if not looks_numeric(value.strip("$€£¥% \xa0"))]
+    words = [value for value in odd if not looks_numeric(value.strip(_SIGNS))]
     if odd and len(words) * 3 <= len(column.values) and column.accepts(DOUBLE):
         return f"{options.shown(odd[0][:40])} is not a number"
     return None

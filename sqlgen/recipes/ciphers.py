@@ -22,7 +22,7 @@ _DETERMINISTIC, _RANDOM = "siv1", "gcm1"
 _BODY = r":([a-z0-9(),]*):([A-Za-z0-9+/]*={0,2});"
 _DETERMINISTIC_VALUE, RANDOM_VALUE = re.compile(_DETERMINISTIC + _BODY), re.compile(_RANDOM + _BODY)
 _AWS_ENCRYPTION_SDK = re.compile(r"(?:AgV4|AgR4|AYA)[A-Za-z0-9+/]{100,}=*")
-_DIGESTS = {"md5": MD5, "sha1": SHA1, "sha256": SHA256, "sha512": SHA512}
+_DIGESTS = {digest.name: digest for digest in (MD5(), SHA1(), SHA256(), SHA512())}
 _NONCE_BYTES = 12
 _PAD = b"\0"  # some OpenSSL versions refuse to encrypt nothing with SIV
 
@@ -30,7 +30,7 @@ Transform = Callable[[str], str]
 
 
 def keyed_hasher(key: bytes, digest: str) -> Transform:
-    keyed = HMAC(key, _DIGESTS[digest]())  # to copy it costs a quarter of setting the key again
+    keyed = HMAC(key, _DIGESTS[digest])  # to copy it costs a quarter of setting the key again
 
     def hashed(text: str) -> str:
         state = keyed.copy()

@@ -13,6 +13,7 @@ from ..sql.relation import Relation
 from ..sql.types import DATE, Type
 from .date_formats import WrittenDate
 from .readings import reading
+from .typed_text import TypedText
 
 _MONTH, _ONLY_A_DAY = "(?:0?[1-9]|1[0-2])", "(?:1[3-9]|2[0-9]|3[01])"
 # A weekday or a time of day may come first.
@@ -78,6 +79,13 @@ def _either_way(text: Expr) -> Expr:
         x=text,
         twins=rf"\A[^0-9]*0?(?:{twins})[-/., ]",
     )
+
+
+def known_order(text: Expr) -> str | None:
+    """What the input's column has shown, in rows that steps may have removed since."""
+    if not isinstance(text, TypedText) or text.holds.unsettled or not text.holds.formats:
+        return None
+    return {"%d%m": "dmy", "%m%d": "mdy"}.get(re.sub("[-/.]", "", text.holds.formats[0])[:4])
 
 
 def find_order(engine: Engine, rows: Relation, text: Expr) -> str:

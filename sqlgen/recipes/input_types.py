@@ -40,14 +40,11 @@ def as_input(rows: Relation, inferred: Mapping[str, TextType]) -> Relation:
     found = {rows.name_of(name): text_type for name, text_type in inferred.items()}
     columns: dict[str, Expr] = {}
     for name, cell in rows.columns.items():
-        if name not in found and cell.type == TIMESTAMP:
-            columns[name] = sql("to_milliseconds(x)", x=cell)
-        elif (
-            name in found
-            and cell.type == VARCHAR
-            and (holds := found[name].mostly or found[name]).type != VARCHAR
-        ):
-            columns[name] = TypedText(cell, holds, is_exact=holds is found[name])
+        if (text_type := found.get(name)) is None:
+            if cell.type == TIMESTAMP:
+                columns[name] = sql("to_milliseconds(x)", x=cell)
+        elif cell.type == VARCHAR and (text_type.mostly or text_type.type != VARCHAR):
+            columns[name] = TypedText(cell, text_type.mostly or text_type, is_exact=not text_type.mostly)
     return rows.with_columns(columns)
 
 
@@ -72,11 +69,13 @@ def _uses_as_text(recipe: Recipe, column: str) -> Iterator[bool]:
                 yield reads_text(condition)
         if operation.use == "nothing":
             continue
-        used = names.intersection(map(folded_name, columns_named(step)))
+        used = [(name, as_text) for name, as_text in columns_named(step) if folded_name(name) in names]
         names.discard(target)
         if used and operation.use == "copy":
             names.add(target)
-        elif used:
-            yield operation.use == "text" or step.parameters.get("columnDataType") == "string"
+            continue
+        wants_text = operation.use == "text" or step.parameters.get("columnDataType") == "string"
+        for name, as_text in used:
+            yield wants_text or as_text
             if not target and operation.use != "values":
-                names -= used
+                names.discard(folded_name(name))

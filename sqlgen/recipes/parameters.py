@@ -19,7 +19,8 @@ class Parameter:
     required: bool = True
     default: Any = None
     takes_empty: bool = False  # else "" and "NaN", which the console leaves behind, mean "not set"
-    columns: Callable[[str], Iterable[str]] = lambda _: ()  # those that the text names, as it spells them
+    # The columns that the text names, as it spells them, each with whether an expression reads it as text.
+    columns: Callable[[str], Iterable[tuple[str, bool]]] = lambda _: ()
 
     def optional(self, default: Any = None) -> "Parameter":
         return replace(self, required=False, default=default)
@@ -69,18 +70,18 @@ def read_list(text: str) -> list[Any]:
 def records(column_key: str) -> Parameter:
     """A list of objects, each of which names a column under this key."""
 
-    def columns(text: str) -> list[str]:
-        return [str(item.get(column_key)) for item in read_list(text) if isinstance(item, dict)]
+    def columns(text: str) -> list[tuple[str, bool]]:
+        return [(str(item.get(column_key)), False) for item in read_list(text) if isinstance(item, dict)]
 
     return replace(LIST, columns=columns)
 
 
-def _names(text: str) -> list[str]:
-    return list(map(str, read_list(text)))
+def _listed(text: str) -> list[tuple[str, bool]]:
+    return [(str(name), False) for name in read_list(text)]
 
 
 def _read_columns(text: str, rows: Relation) -> list[str]:
-    return list(map(rows.name_of, _names(text)))
+    return [rows.name_of(str(name)) for name in read_list(text)]
 
 
 def _read_some_columns(text: str, rows: Relation) -> list[str]:
@@ -96,9 +97,9 @@ def _read_pattern(text: str, _: Relation) -> str:
 
 TEXT = Parameter("text", lambda text, _: text, takes_empty=True)
 NAME = Parameter("new column name", lambda text, _: text)
-COLUMN = Parameter("column", lambda text, rows: rows.name_of(text), columns=lambda text: [text])
-COLUMNS = Parameter("list of columns", _read_some_columns, columns=_names)
-ANY_COLUMNS = Parameter("list of columns, or []", _read_columns, columns=_names)
+COLUMN = Parameter("column", lambda text, rows: rows.name_of(text), columns=lambda text: [(text, False)])
+COLUMNS = Parameter("list of columns", _read_some_columns, columns=_listed)
+ANY_COLUMNS = Parameter("list of columns, or []", _read_columns, columns=_listed)
 DATA_TYPE = Parameter(", ".join(TYPES), lambda text, _: type_named(text))
 NUMBER = Parameter("number", lambda text, _: read_number(text))
 INTEGER = whole_number()

@@ -14,7 +14,7 @@ from ..sql.expression import Expr, Literal, Raw, literal, sql
 from ..sql.relation import Relation
 from ..sql.types import TIMESTAMP, VARCHAR, Type
 from .context import Context
-from .date_reading import find_order, read_dates
+from .date_reading import find_order, known_order, read_dates
 from .readings import READER
 from .typed_text import TypedText
 from .values import convert, in_common_type, is_missing
@@ -104,7 +104,11 @@ class Step:
         if isinstance(value, TypedText) and value.holds.formats == (SERIAL,) and target.is_temporal:
             return convert(portable_value(value, replace(value.holds, type=TIMESTAMP)), target)
         if value.type == VARCHAR and target.is_temporal:
-            found = partial(self.discover, "date order", lambda engine: find_order(engine, self.rows, value))
+            found = partial(
+                self.discover,
+                "date order",
+                lambda engine: known_order(value) or find_order(engine, self.rows, value),
+            )
             return read_dates(value, target, self.context.date_order, found)
         with self.reading():
             return convert(value, target)

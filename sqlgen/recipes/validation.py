@@ -86,8 +86,8 @@ def read_step(
     return operation, values
 
 
-def columns_named(written: RecipeStep) -> list[str]:
-    """Those that a step's parameters name, as they spell them."""
+def columns_named(written: RecipeStep) -> list[tuple[str, bool]]:
+    """As `Parameter.columns`, of all a step's parameters."""
     kinds = find_operation(written.operation).parameters
     given = {name: text for name, text in written.parameters.items() if text not in _NOT_SET}
     return [column for name, text in given.items() if name in kinds for column in kinds[name].columns(text)]

@@ -18,8 +18,9 @@ from .typed_text import TypedText
 Mark = Literal[".", ",", ""]  # the decimal one, or none where casts take the numbers as they are
 
 _SEARCHED_ROWS = 100_000
+_MINUS = "\u2212"
 _SPACERS = "\xa0\u202f'\u2019"
-_UNLIKE_A_PLAIN_NUMBER = f"[,(\u2212{_SPACERS}]|[0-9](?:-| [0-9])"
+_UNLIKE_A_PLAIN_NUMBER = f"[,({_MINUS}{_SPACERS}]|[0-9](?:-| [0-9])"
 # They show no cell, since a step may be about to mask it.
 _ADVICE = "Say which is the decimal mark with --decimal . or --decimal , (in sqlgen.yaml, `decimal`)."
 _TIE = "in numbers written like 1,200, the comma could mark thousands or decimals"
@@ -27,13 +28,19 @@ _MIX = "some of the numbers have a decimal point, and some a decimal comma"
 _LATER = "a number has marks, as in 1,200.50 or 1.200,50, that the first rows did not show"
 
 
-def _pattern(mark: str) -> str:
-    """Without a mark, `(020)` and `12-` are as likely codes, and so is `123 456` without decimals."""
+def _with_marks(mark: str) -> str:
+    """Digits in groups, or with decimals. `123 456` alone is as likely a code."""
     other, fraction = "," if mark == "." else ".", f"[{mark}][0-9]+"
-    grouped = "[1-9][0-9]?(?:[0-9]?|(?:,[0-9]{2})+)" if mark == "." else "[1-9][0-9]{0,2}"
-    marked = f"{grouped}(?:(?:[{other}{_SPACERS}][0-9]{{3}})+(?:{fraction})?|(?: [0-9]{{3}})+{fraction})"
-    marked = f"(?:{marked}|[0-9]*{fraction})"
-    return rf"\A *(?:[-+\x{{2212}}]?(?:{marked}|[0-9]+)|\({marked}\)|{marked}-) *\z"
+    in_india = "|[1-9][0-9]?(?:,[0-9]{2})+" * (mark == ".")
+    first = f"(?:[1-9][0-9]{{0,2}}{in_india})"
+    grouped = f"{first}(?:(?:[{other}{_SPACERS}][0-9]{{3}})+(?:{fraction})?|(?: [0-9]{{3}})+{fraction})"
+    return f"(?:{grouped}|[0-9]*{fraction})"
+
+
+def _pattern(mark: str) -> str:
+    """`(020)` and `12-`, which have no marks, are as likely codes too."""
+    marked = _with_marks(mark)
+    return rf"\A *(?:[-+{_MINUS}]?(?:{marked}|[0-9]+)|\({marked}\)|{marked}-) *\z"
 
 
 def plain_number(text: Expr, target: Type) -> Expr:
@@ -49,24 +56,25 @@ def bare_number(text: Expr, mark: Mark) -> Expr:
     """A number as casts take it. Other text stays."""
     if not mark:
         return text
-    dropped = f"+-(\u2212) {_SPACERS}{',' if mark == '.' else '.'}"
+    dropped = f"+-({_MINUS}) {_SPACERS}{',' if mark == '.' else '.'}"
     return sql(
         "IF(regexp_like(x, shape), IF(regexp_like(x, minus), '-', '') || translate(x, marks, '.'), x)",
         x=text,
         shape=_pattern(mark),
-        minus="[-(\u2212]",
+        minus=f"[-({_MINUS}]",
         marks=mark + dropped,
     )
 
 
 def or_fail(number: Expr, text: Expr, mark: Mark) -> Expr:
     """Rows that come later may not fit the mark that was found."""
+    others = "|".join(_with_marks(other) for other in ".," if other != mark)
     return sql(
         "coalesce(n, IF(regexp_like(x, unusual) AND regexp_like(x, shape), fail(message)))",
         n=number,
         x=text,
         unusual=_UNLIKE_A_PLAIN_NUMBER,
-        shape="|".join(_pattern(other) for other in ".," if other != mark),
+        shape=rf"\A *(?:[-+({_MINUS}]?(?:{others})[-)]?|{_MINUS}[0-9]+) *\z",
         message=f"{_LATER}. {_ADVICE}",
     )
 

@@ -71,6 +71,18 @@ RECIPES = {
         ],
         {"latest": ["12/1/1990"]},
     ),
+    "expressions": (
+        [
+            step("CUSTOM_EXPRESSION", expression="substring(Born, -4)", targetColumn="year"),
+            step("CUSTOM_EXPRESSION", expression="Born like '3/%' and Born < '1970-01-01'", targetColumn="b"),
+            step("CUSTOM_EXPRESSION", expression="Born + 1", targetColumn="next"),
+        ],
+        {
+            "year": ["1968", "1990", None],
+            "b": [True, False, None],
+            "next": [date(1968, 3, 27), date(1990, 12, 2), None],
+        },
+    ),
     "converted first": (
         [step("CHANGE_DATA_TYPE", sourceColumn="Born", columnDataType="date"), LAST_FOUR],
         {"Born": ["1968-0####", "1990-1####", None]},

@@ -66,6 +66,32 @@ RECIPES = {
         {"SUM": [2143.75 + 15.625]},
     ),
     "equal numbers": ([step("REMOVE_VALUES", [("IS", "amount", '["1200", "N/A"]')])], {"id": [2, 4]}),
+    "the greatest of several columns": (
+        [
+            step("UNPIVOT", sourceColumns=["amount", "id"], unpivotColumn="k", valueColumn="v"),
+            summary("v", "MAX"),
+        ],
+        {"MAX": [1200]},
+    ),
+    "the greatest in an expression": (
+        [
+            step(
+                "CUSTOM_EXPRESSION",
+                expression="`:top`",
+                withExpressions=[{"name": "top", "value": "max(units)"}],
+                targetColumn="top",
+            )
+        ],
+        {"top": [1200] * 4},
+    ),
+    "a date after the proof is gone": (
+        [step("REMOVE_VALUES", [("LESS_THAN", "id", "4")]), cast("day", "date")],
+        {"day": [date(2020, 1, 2)]},
+    ),
+    "the earliest, as a date": (
+        [step("REMOVE_VALUES", [("IS", "id", "2")]), summary("day", "MIN"), cast("MIN", "date")],
+        {"MIN": [date(1990, 12, 1)]},
+    ),
     "sorted dates": ([sort("day")], {"id": [3, 2, 1, 4]}),
     "latest": ([summary("day", "MAX")], {"MAX": ["1/2/2020"]}),
     "equal dates": ([step("REMOVE_VALUES", [("IS_NOT", "day", '["1990-12-01"]')])], {"id": [1]}),
@@ -87,7 +113,7 @@ def plain(steps):
 
 
 def saved(tmp_path, text):
-    (tmp_path / "in.csv").write_text(text)
+    (tmp_path / "in.csv").write_text(text, "utf-8")
     return tmp_path / "in.csv"
 
 
@@ -105,6 +131,46 @@ def test_on_athena(trino, tmp_path, mark):
     names = ("repaired", "thousands alone", "serials", "sorted dates", "expression")
     steps = [written for name in names for written in RECIPES[name][0]]
     check_athena_sql(trino, plain(steps), saved(tmp_path, FILES[mark]))
+
+
+def test_a_union_with_a_clean_file_is_ordered_by_value(tmp_path):
+    stacking = step(
+        "UNION", datasetsColumns=[["n"], ["amount"]], targetColumnNames=["n"], secondaryDatasetNames=["b"]
+    )
+    inputs = {"b": saved(tmp_path, FILES["comma"])}
+    result = recipe.run(plain([stacking, sort("n")]), pyarrow.table({"n": [1.125]}), inputs=inputs)
+    assert result["n"].to_pylist() == ["N/A", "(6,50)", "1,125", "950,25", "1.200,00"]
+
+
+def test_keys_that_two_files_spell_differently_join(tmp_path):
+    keys = [{"key": "units", "value": "n"}, {"key": "day", "value": "on"}]
+    joining = step("JOIN", joinKeys=keys, joinType="INNER_JOIN", rightColumns=[], secondaryDatasetName="b")
+    (tmp_path / "b.csv").write_text("n,on\n1200,1990-12-01\n7,1990-12-02\nN/A,N/A\n")
+    result = recipe.run(plain([joining]), saved(tmp_path, FILES["comma"]), inputs={"b": tmp_path / "b.csv"})
+    assert result["id"].to_pylist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("cells", "order"),
+    [
+        (["2020-03-04", "TBD", "2019-12-31 13:05:00", "1/15/2021"], [1, 2, 0, 3]),
+        (["3/26/99", "12/1/98", "1/2/01"], [1, 0, 2]),
+        (["2024-01-02 late", "2024-01-01 early"], [1, 0]),
+        (["2024-01-01 00:00:00.000002", "2024-01-01 00:00:00.000001"], [1, 0]),
+        (["0.12345678901234567892", "0.12345678901234567891"], [1, 0]),
+        (["9", "12A", "10"], [2, 1, 0]),
+        (["$9.50", "$10.50"], [1, 0]),
+    ],
+)
+def test_only_what_holds_dates_or_numbers_is_sorted_as_such(tmp_path, cells, order):
+    source = saved(tmp_path, "n,x\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells)))
+    assert recipe.run(plain([sort("x")]), source)["n"].to_pylist() == order
+
+
+@pytest.mark.parametrize("text", ["x;y\n1.234 €;1,5\n12 €;2\n", "x;y\n€1,234;1.5\n€12;2\n"])
+def test_amounts_follow_the_other_columns_once_their_signs_are_gone(tmp_path, text):
+    steps = [step("REPLACE_TEXT", sourceColumn="x", pattern="€", value=""), cast("x", "double")]
+    assert recipe.run(plain(steps), saved(tmp_path, text))["x"].to_pylist() == [1234, 12]
 
 
 def test_points_that_a_step_has_written_are_decimal_marks(tmp_path):

@@ -6,6 +6,7 @@ from ...sql.expression import Expr, sql
 from ...sql.relation import Relation
 from ..arithmetic import as_double, widened
 from ..summaries import Groups
+from ..values import as_meant
 
 Aggregate = Callable[[Relation, Expr], Expr]
 
@@ -30,7 +31,8 @@ def _standard_error(rows: Relation, value: Expr) -> Expr:
 count_distinct = _summary("COUNT_DISTINCT")
 
 AGGREGATES: dict[str, Aggregate] = {
-    **{name: _total(f"{name}(x)", lambda value: value) for name in ("count", "min", "max")},
+    "count": _total("count(x)", lambda value: value),
+    **{name: _total(f"{name}(x)", as_meant) for name in ("min", "max")},
     **{name: _total(f"{name}(x)") for name in ("avg", "stddev", "variance")},
     "mean": _total("avg(x)"),
     "sum": _total("sum(x)", widened),

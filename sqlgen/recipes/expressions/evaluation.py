@@ -1,6 +1,7 @@
 """From an expression's syntax tree to a value per row."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import reduce
@@ -16,7 +17,7 @@ from ..step import Step
 from ..values import as_text, convert
 from . import operators
 from .aggregates import AGGREGATES, count_distinct
-from .functions import call, cast
+from .functions import FUNCTIONS, call, cast
 from .parsing import CALL, as_written, parse
 
 _COMPARISONS: dict[type, str] = {
@@ -165,6 +166,22 @@ class Evaluator:
             case [node]:
                 return AGGREGATES[name](self.step.rows, self._value(node))
         raise SpecError(f"{name}() takes one column")
+
+
+def column_uses(text: str) -> list[tuple[str, bool]]:
+    """Each mention of a column, and whether it is as text."""
+    with suppress(RecursionError):  # evaluating it reports that
+        nodes = parse(text).find_all(exp.Column)
+        return [(".".join(part.name for part in node.parts), _is_read_as_text(node)) for node in nodes]
+    return []
+
+
+def _is_read_as_text(node: exp.Expr) -> bool:
+    if not isinstance(outer := node.parent, exp.Anonymous):
+        return isinstance(outer, exp.Like | exp.ILike | exp.RegexpLike | exp.DPipe)
+    forms = FUNCTIONS.get(outer.name.removeprefix(CALL), [])
+    kinds = (form.kinds_for(len(outer.expressions)) for form in forms)
+    return any(listed and listed[node.index or 0] == "text" for listed in kinds)
 
 
 def _number(text: str) -> int | float | Decimal:

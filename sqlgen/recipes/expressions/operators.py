@@ -105,7 +105,7 @@ def shift(moment: Expr, unit: str, amount: Expr) -> Expr:
 
 
 def add(left: Expr, right: Expr) -> Expr:
-    _refuse_timestamps(left, right)
+    left, right = _addend(left), _addend(right)
     if DATE in (left.type, right.type):
         day, days = (left, right) if left.type == DATE else (right, left)
         return shift(day, "day", days)
@@ -113,18 +113,21 @@ def add(left: Expr, right: Expr) -> Expr:
 
 
 def subtract(left: Expr, right: Expr) -> Expr:
-    _refuse_timestamps(left, right)
+    left, right = _addend(left), _addend(right)
     if left.type == right.type == DATE:
         return convert(sql("date_diff('day', b, a)", a=left, b=right), INTEGER)
     return shift(left, "day", negate(right)) if left.type == DATE else arithmetic.subtract(left, right)
 
 
-def _refuse_timestamps(*values: Expr) -> None:
-    if any(value.type == TIMESTAMP for value in values):
+def _addend(value: Expr) -> Expr:
+    if isinstance(value, TypedText) and value.holds.type == DATE:
+        return convert(as_meant(value), DATE)
+    if value.type == TIMESTAMP:
         raise SpecError(
             "only an interval can be added to or taken from a timestamp",
             hint="Write + INTERVAL 1 DAY, or use unix_timestamp(), datediff() or timestampdiff().",
         )
+    return value
 
 
 def negate(value: Expr) -> Expr:

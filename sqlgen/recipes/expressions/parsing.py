@@ -1,7 +1,6 @@
 """From an expression's text to its syntax tree."""
 
 import re
-from contextlib import suppress
 
 from sqlglot import TokenType, exp
 from sqlglot.dialects.spark import Spark
@@ -48,12 +47,6 @@ def parse(text: str) -> exp.Expr:
     if len(trees) != 1 or trees[0] is None:
         raise SpecError(f"expected one expression, not {text[:200]!r}")
     return trees[0]
-
-
-def column_names(text: str) -> list[str]:
-    with suppress(RecursionError):  # evaluating it reports that
-        return [".".join(part.name for part in node.parts) for node in parse(text).find_all(exp.Column)]
-    return []
 
 
 def _unescape(text: str) -> str:

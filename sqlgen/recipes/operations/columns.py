@@ -10,7 +10,7 @@ from ..date_formats import from_epoch
 from ..definition import Category
 from ..parameters import COLUMN, DATA_TYPE, LEFTOVER, NAME, SOURCE_OR_SOURCES, one_of, whole_number
 from ..step import Step
-from ..typed_text import TypedText
+from ..typed_text import TypedText, as_plain_text
 from ..values import convert
 
 operation = Category("basic_column", use="nothing")
@@ -35,7 +35,7 @@ def change_data_type(step: Step) -> Relation:
 def _retype(step: Step, target: Type) -> Relation:
     cell = step.column()
     if isinstance(cell, TypedText) and cell.holds.type.is_number and target == VARCHAR:
-        return step.replace(sql("x || ''", x=cell))  # from now on, it is ordered as text
+        return step.replace(as_plain_text(cell))  # from now on, it is ordered as text
     if cell.type.is_number and target == TIMESTAMP:
         seconds = from_epoch(convert(cell, DOUBLE))
         return step.replace(sql("coalesce(parse_timestamp(x), seconds)", x=cell, seconds=seconds))

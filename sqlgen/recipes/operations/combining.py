@@ -7,12 +7,12 @@ from ...errors import SpecError, located
 from ...names import claim_name
 from ...sql.expression import Expr, literal, sql
 from ...sql.relation import JoinKind, Relation, SortKey
-from ...sql.types import DOUBLE, VARCHAR, Type
+from ...sql.types import DOUBLE, TIMESTAMP, VARCHAR, Type
 from ..definition import Category
 from ..parameters import ANY_COLUMNS, JSON, LIST, Parameter, one_of
 from ..second_inputs import second_inputs
 from ..step import Step
-from ..typed_text import carried_over
+from ..typed_text import TypedText, carried_over, stacked
 from ..values import as_text, in_common_type
 from ..written_numbers import bare_number
 from .grouping import distinct_columns
@@ -38,8 +38,22 @@ def _other_rows(step: Step) -> list[tuple[str, Relation]]:
 
 def _comparable(left: Step, left_key: Expr, right: Step, right_key: Expr) -> list[Expr]:
     """Doubles go by their text, so that a hash join can match NaN."""
+    if (
+        isinstance(left_key, TypedText)
+        and isinstance(right_key, TypedText)
+        and left_key.holds != right_key.holds
+    ):
+        return [_respelled(left, left_key), _respelled(right, right_key)]
     keys = in_common_type(_read_as(left, left_key, right_key.type), _read_as(right, right_key, left_key.type))
     return [as_text(key) if key.type.is_float or key.type.children else key for key in keys]
+
+
+def _respelled(step: Step, key: TypedText) -> Expr:
+    """Text that two files spell differently, in one spelling. Odd cells stay as they are."""
+    if key.holds.type.is_number:
+        return bare_number(key, step.decimal_mark(key))
+    moment = step.convert(key, TIMESTAMP) if key.holds.type.is_temporal else key
+    return sql("coalesce(a, x)", a=as_text(moment), x=key)
 
 
 def _read_as(step: Step, key: Expr, other: Type) -> Expr:
@@ -154,4 +168,6 @@ def union(step: Step) -> Relation:
         )
         for n, (_, rows) in enumerate(inputs)
     )
-    return first.union(rest)
+    united = first.union(rest)
+    parts = zip(names, zip(*cells, strict=True), strict=True)
+    return united.with_columns({name: stacked(column, united[name]) for name, column in parts})

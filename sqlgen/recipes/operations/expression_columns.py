@@ -29,10 +29,10 @@ def _read_definitions(text: str) -> dict[str, str]:
     return definitions
 
 
-def _columns_in(*expressions: str) -> list[str]:
-    from ..expressions.parsing import column_names
+def _columns_in(*expressions: str) -> list[tuple[str, bool]]:
+    from ..expressions.evaluation import column_uses
 
-    return [name for text in expressions for name in column_names(text)]
+    return [use for text in expressions for use in column_uses(text)]
 
 
 _EXPRESSION = Parameter("expression", lambda text, _: text, columns=_columns_in)

@@ -12,6 +12,7 @@ from ..definition import Category
 from ..parameters import ANY_COLUMNS, COLUMN, COLUMNS, FLAG, NAME, records
 from ..step import Step
 from ..summaries import FUNCTION, Groups
+from ..typed_text import stacked
 from ..values import as_text, in_common_type, type_named
 
 operation = Category("data_structure")
@@ -56,10 +57,10 @@ def group_by(step: Step) -> Relation:
     kept = rows.columns if groups.keeps_rows else keys
     columns = distinct_columns(list(kept.items()), aggregates)
     step.rows = rows.select(columns) if groups.keeps_rows else rows.group_by(keys, dict(aggregates))
-    casts = {
-        name: _as_stated(step, step.rows.columns[name], str(option.get("targetColumnDataType") or ""))
-        for (name, _), option in zip(aggregates, options, strict=True)
-    }
+    casts = {}
+    for (name, _), option in zip(aggregates, options, strict=True):
+        value = stacked([rows[str(option["sourceColumnName"])]], step.rows.columns[name])
+        casts[name] = _as_stated(step, value, str(option.get("targetColumnDataType") or ""))
     return step.rows.with_columns(casts)
 
 
@@ -109,8 +110,9 @@ def _spread(
 
 def _melt(rows: Relation, names: Sequence[str]) -> tuple[Relation, Expr, Expr]:
     """A row per named column, with the column's name and its value."""
-    melted, value, place = rows.unnest(sql("ARRAY[cells]", cells=in_common_type(*(rows[n] for n in names))))
-    return melted, sql("element_at(ARRAY[names], n)", names=names, n=place), value
+    cells = [rows[name] for name in names]
+    melted, value, place = rows.unnest(sql("ARRAY[cells]", cells=in_common_type(*cells)))
+    return melted, sql("element_at(ARRAY[names], n)", names=names, n=place), stacked(cells, value)
 
 
 @operation(
