@@ -5,14 +5,18 @@ from datetime import date
 
 import pyarrow
 import pytest
-from project_support import write_project
+from project_support import built, trino_schema, upload, write_project
 from recipe_support import check_athena_sql, step, table
 
 from sqlgen import ReadOptions, recipe
 from sqlgen.errors import DataError
+from sqlgen.io.reader import read
+from sqlgen.project.build import run
+from sqlgen.project.generate import generate
 from sqlgen.recipes.compiler import compile_recipe
 from sqlgen.recipes.context import Context
 from sqlgen.recipes.model import Recipe
+from sqlgen.sql.quoting import TableName
 
 SALES = """id;amount;units;day;paid;due date
 1;1,200.00;1,200;12/1/1990;TRUE;45321
@@ -200,9 +204,15 @@ def test_sql_that_was_compiled_on_plain_numbers_refuses_others(engine):
         engine.query(rows.sql_for(engine))
 
 
-def test_a_project_records_what_it_found(cli, tmp_path):
-    steps = plain([sort("amount"), cast("units", "int")])
-    write_project(tmp_path, {"config/a/v.recipe.json": json.dumps(steps), "raw/a/v.csv": FILES["comma"]})
-    assert cli("run").code == 0
-    lock = (tmp_path / "sqlgen.lock").read_text()
-    assert (lock.count("decimal mark"), lock.count("mostly")) == (2, 5)
+def test_a_view_for_athena_follows_what_the_local_run_recorded(trino, duck, tmp_path):
+    steps = plain([summary("amount", "MAX", "SUM")])
+    with trino_schema(trino) as db:
+        files = {f"config/{db}/v.recipe.json": json.dumps(steps), f"raw/{db}/v.csv": FILES["comma"]}
+        write_project(tmp_path, files)
+        run(folder=tmp_path)
+        text = read(duck, tmp_path / f"raw/{db}/v.csv", infer_types=False)
+        upload(trino, TableName(db, "t_v_v1"), duck, text.from_sql)
+        [path] = generate("prod", folder=tmp_path)
+        trino.query(path.read_text("utf-8"))
+        assert list(trino.query(f"SELECT * FROM {db}.v").rows[0]) == [1200, 2143.75]
+    assert built(tmp_path, f"FROM {db}.v").rows == [(1200, 2143.75)]
