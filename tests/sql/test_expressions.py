@@ -98,6 +98,7 @@ CASES = {
         ("ends_with(x, 'é')", VARCHAR, {"café": True, "": False}),
         ("lower(to_hex(md5(to_utf8(x)))) || to_base64(to_utf8(x))", VARCHAR,
          {"a": "0cc175b9c0f1b6a831c399e269772661YQ=="}),
+        ("from_utf8(from_hex(x))", VARCHAR, {"C3A9": "é", "61FF": None}),
         ("json_extract_scalar(x, '$.a')", VARCHAR,
          {'{"a":"é"}': "é", '{"a":{"b":1}}': None, '{"a":1': None, "x": None, '{"a":1.50}': "1.5",
           '{"a":1e2}': "100.0", '{"a":12}': "12", '{"a":true}': "true", '{"a":null}': None}),

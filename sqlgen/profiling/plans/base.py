@@ -60,7 +60,7 @@ class Plan(ABC):
         if column.type.children:
             return sql("to_text(x)", x=column)
         if column.type == VARBINARY:  # as which some writers of Parquet store text
-            column = sql("_utf8_or_null(x)", x=column)
+            column = sql("from_utf8(x)", x=column)
         return sql("nullif(x, '')", x=column) if column.type == VARCHAR else column
 
     def finite(self, name: str, measured: Measured | None) -> Expr:

@@ -38,9 +38,8 @@ define("ltrim", "text, text", VARCHAR)
 define("rtrim", "text, text", VARCHAR)
 
 define("to_utf8", "text", VARBINARY, "encode")
-define("from_utf8", "binary", VARCHAR, "decode")
 define(
-    "_utf8_or_null",
+    "from_utf8",
     "binary",
     VARCHAR,
     duckdb="TRY(decode({0}))",
