@@ -83,7 +83,10 @@ def profile(
         str | None, typer.Option(metavar="DB.TABLE", help="The table that Athena's --sql reads.")
     ] = None,
 ) -> None:
-    """Describe every column, find personal data, and check rules.
+    """Describe every column, and check rules.
+
+    Reports show values. To find personal data and leave it out, give a --config that holds
+    {"EntityDetectorConfiguration": {"EntityTypes": ["USA_ALL", "PERSON_NAME"]}}.
 
     Example: sqlgen profile orders.csv --rules orders.rules.json -o report.html
     """
