@@ -9,6 +9,7 @@ import io
 import json
 import random
 import re
+import socket
 import threading
 from collections import Counter
 from dataclasses import dataclass, field
@@ -91,9 +92,7 @@ class Front:
         self._tokens = {}
         self._random = random.Random(7)
         self._lock = threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self._server.front = self
-        self._server.handle_error = lambda *_: None  # a killed client
+        self._server = Server(self)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -102,6 +101,12 @@ class Front:
         self._server.server_close()
 
     def settle(self):
+        """Wait for all that a killed client had sent, and for the queries that this started."""
+        with socket.create_connection(self._server.server_address) as last:  # accepted after the client's
+            last.shutdown(socket.SHUT_WR)
+            last.recv(1)
+        for handler in self._server.handlers:
+            handler.join()
         for query in list(self.queries.values()):
             assert query.ended.wait(120)
 
@@ -302,6 +307,23 @@ class Front:
         return dbapi.connect(
             self.trino_url, user="front", catalog=catalog.lower(), timezone="UTC", legacy_primitive_types=text
         ).cursor(stats_callback=watch)
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self, front):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.front, self.handlers = front, []
+
+    def process_request(self, *connection):
+        self.handlers.append(
+            threading.Thread(target=self.process_request_thread, args=connection, daemon=True)
+        )
+        self.handlers[-1].start()
+
+    def handle_error(self, *_):
+        """A killed client."""
 
 
 class Handler(BaseHTTPRequestHandler):
