@@ -32,10 +32,15 @@ if TYPE_CHECKING:
 log = logging.getLogger("sqlgen")
 
 _SAMPLE_ROWS = 200
-_BOOLEANS = ("true", "false")
 _SIGNS = "$€£¥% \xa0"
 _DIGIT = re.compile("[0-9]")
+# What people write for no value. Any other word, such as the grade K or the version beta, is a value.
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*(n\W{0,2}[adv]|n\W?v\W?t|k\W{0,2}a|nan|nat|null|none|nil|blank|empty|missing|unknown|undefined"
+    r"|error|pending|tb[acd]|not? \D+|)\W*|\\N|#[A-Z/0]+[!?]"
+)
 _ANY_DATES = TextType(TIMESTAMP, formats=("%Y-%m-%d",))  # stands for a mix of spellings
+_Readings = Mapping[str, list[TextType]]  # by column
 
 
 @dataclass
@@ -60,18 +65,14 @@ class _Column:
         return list(dict.fromkeys(types[0] for types in possible if types))
 
     def usual_readings(self, options: ReadOptions) -> list[TextType]:
-        """Those of the sample without its currency signs and odd cells: words, or a few among dates."""
-        usual = {
-            value.strip(_SIGNS) for value in self.values if _DIGIT.search(value) or value.lower() in _BOOLEANS
-        }
+        """Those of the sample without its currency signs and odd cells: N/A, or a few among dates."""
+        usual = {value.strip(_SIGNS) for value in filterfalse(_PLACEHOLDER.fullmatch, self.values)}
         dates = set(filter(is_whole_date, usual))
-        are_dates = bool(dates) and len(dates) * 3 >= len(usual) * 2
-        if len(dates if are_dates else usual) * 2 < len(self.values):
+        if dates and len(dates) * 3 >= len(usual) * 2:
+            return _Column(self.name, dates, self.accepts).readings(options) or [_ANY_DATES]
+        if usual == self.values:  # nothing is odd, so a type would lose digits
             return []
-        if usual == self.values and not are_dates:  # nothing is odd, so a type would lose digits
-            return []
-        found = _Column(self.name, dates if are_dates else usual, self.accepts).readings(options)
-        return found or [_ANY_DATES] * are_dates
+        return _Column(self.name, usual, self.accepts).readings(options)
 
     @property
     def has_signs(self) -> bool:
@@ -127,7 +128,7 @@ def infer_columns(
         trials += [(c, found) for c in changed for found in readings[c.name] if found not in c.fits]
         changed, unseen = _try(engine, from_sql, trials), []
     usual = {column.name: readings[column.name] or column.usual_readings(options) for column in state}
-    shown = {found[0].decimal for found in usual.values() if len(found) == 1 and found[0].type == DOUBLE}
+    shown = _marks_shown(usual, readings, usual_decimal)
     inferred = {}
     for column in state:
         ways = usual[column.name]
@@ -146,6 +147,15 @@ def infer_columns(
             "%r is read as a spreadsheet's dates, the days since 1899-12-30 (see --no-date-serials)", name
         )
     return inferred
+
+
+def _marks_shown(usual: _Readings, exact: _Readings, usual_decimal: str | None) -> set[str]:
+    """In text, `1,2` may be a list and `1.10` a version. They can put the usual mark in doubt, not replace it."""
+    doubles = {name: ways[0] for name, ways in usual.items() if len(ways) == 1 and ways[0].type == DOUBLE}
+    sure = {found.decimal for name, found in doubles.items() if exact[name] or found.thousands}
+    if sure or not doubles:
+        return sure
+    return {usual_decimal or ".", *(found.decimal for found in doubles.values())}
 
 
 def _mostly(column: _Column, ways: list[TextType], settled: TextType) -> TextType | None:

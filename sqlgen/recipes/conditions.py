@@ -26,7 +26,9 @@ _NEGATIONS = {
     "IS_NOT_BETWEEN": "IS_BETWEEN",
     **{f"NOT_{name}": name for name in _TEXT_TESTS},
 }
-_DATE = re.compile(r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d{4})(?:[T ]\d\d?:[\d:.]+Z?)?")
+_CLOCK = r"(?:[T ]\d\d?:[\d:.]+Z?)?"
+_YEAR_FIRST = re.compile(rf"\d{{4}}[-/]\d\d?[-/]\d\d?{_CLOCK}")
+_DATE = re.compile(rf"{_YEAR_FIRST.pattern}|\d\d?[-/]\d\d?[-/]\d{{4}}{_CLOCK}")
 _WITHOUT_VALUE = ("IS_MISSING", "IS_INVALID", "IS_VALID")
 CONDITIONS = ("IS", "IS_BETWEEN", *_TEXT_TESTS, *_NEGATIONS, *_COMPARISONS, *_WITHOUT_VALUE)
 
@@ -143,9 +145,10 @@ def comparable(step: Step, cell: Expr, value: str) -> Expr:
 
 
 def _could_be(type_: Type, text: str) -> bool:
+    """A choice such as 1/2/2024 is copied from a cell, and matches by its spelling."""
     if type_ == BOOLEAN:
         return text.lower() in ("true", "false")
-    return _is_number(text) if type_.is_number else bool(_DATE.fullmatch(text))
+    return _is_number(text) if type_.is_number else type_.is_temporal and bool(_YEAR_FIRST.fullmatch(text))
 
 
 def _is_number(text: str) -> bool:

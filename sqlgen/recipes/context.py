@@ -7,8 +7,10 @@ from typing import Any
 
 from ..engines.base import Engine
 from ..errors import SpecError, suggest
+from ..sql.expression import Expr
 from ..sql.quoting import Dialect
 from ..sql.relation import Relation
+from .written_numbers import Mark
 
 
 def missing_input(name: str, location: str | None, given: Collection[str] = ()) -> SpecError:
@@ -34,3 +36,4 @@ class Context:
     aws_profile: str | None = None
     dialect: Dialect = "duckdb"  # for "athena", a step that cannot be deployed is an error that names it
     decimal: str | None = None  # as ReadOptions.decimal
+    marks: dict[tuple[Expr, bool], Mark] = field(default_factory=dict)  # so that a column is asked once

@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Protocol
 
 from ..engines.base import Engine
@@ -37,6 +38,7 @@ class Reading(Apply):
         self.cell = cell
 
 
+@lru_cache(maxsize=256)  # a column that many steps read is then looked at once
 def reading(cell: Expr, converted: Expr) -> Expr:
     return Reading(converted, cell) if isinstance(converted, Apply) else converted
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from .date_reading import find_order, known_order, read_dates
 from .readings import READER
 from .typed_text import TypedText
 from .values import convert, in_common_type, is_missing
-from .written_numbers import Mark, bare_number, find_mark, or_fail, parts_of, plain_number
+from .written_numbers import Mark, bare_number, find_mark, parts_of, plain_number, written_number
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Step:
     matching: Expr | None = None  # the conditions
     used_conditions: bool = False
     _questions: int = 0
-    _marks: dict[Expr, Mark] = field(default_factory=dict)
+    _marks_sought: int = 0
 
     def __getitem__(self, parameter: str) -> Any:
         return self.parameters[parameter]
@@ -101,15 +101,17 @@ class Step:
 
     def convert(self, value: Expr, target: Type) -> Expr:
         """As `values.convert`, and text in any usual spelling becomes a date or timestamp."""
-        if isinstance(value, TypedText) and value.holds.formats == (SERIAL,) and target.is_temporal:
-            return convert(portable_value(value, replace(value.holds, type=TIMESTAMP)), target)
         if value.type == VARCHAR and target.is_temporal:
             found = partial(
                 self.discover,
                 "date order",
                 lambda engine: known_order(value) or find_order(engine, self.rows, value),
             )
-            return read_dates(value, target, self.context.date_order, found)
+            written = read_dates(value, target, self.context.date_order, found)
+            if isinstance(value, TypedText) and value.holds.formats == (SERIAL,):
+                serial = convert(portable_value(value, replace(value.holds, type=TIMESTAMP)), target)
+                return sql("coalesce(a, b)", a=serial, b=written)
+            return written
         with self.reading():
             return convert(value, target)
 
@@ -125,19 +127,20 @@ class Step:
     def read_number(self, text: Expr, target: Type, *, strict: bool) -> Expr:
         if text.is_aggregate or not any(isinstance(part, Raw) for part in parts_of(text)):
             return plain_number(text, target)
-        mark = self.decimal_mark(text)
-        number = plain_number(bare_number(text, mark), target)
-        return or_fail(number, text, mark) if strict and mark != self.context.decimal else number
+        mark = self.decimal_mark(text, strict=strict)
+        return written_number(text, target, mark, or_fail=strict and mark != self.context.decimal)
 
-    def decimal_mark(self, text: Expr) -> Mark:
+    def decimal_mark(self, text: Expr, *, strict: bool = True) -> Mark:
         """Most columns need none, so only a mark is recorded, and compiling offline does not insist."""
-        if text not in self._marks:
-            key, context = f"{self.fingerprint}.{len(self._marks) + 1} decimal mark", self.context
+        context = self.context
+        if (text, strict) not in context.marks:
+            self._marks_sought += 1
+            key = f"{self.fingerprint}.{self._marks_sought} decimal mark"
             engine = None if key in context.facts else context.engine
-            if engine and (mark := find_mark(engine, self.rows, text, context.decimal)):
+            if engine and (mark := find_mark(engine, self.rows, text, context.decimal, strict=strict)):
                 context.facts[key] = mark
-            self._marks[text] = context.facts.get(key, context.decimal or "")
-        return self._marks[text]
+            context.marks[text, strict] = context.facts.get(key, context.decimal or "")
+        return context.marks[text, strict]
 
     def is_invalid(self, value: Expr, type_: Type) -> Expr:
         """There, but not of this type. 1.5 is not a valid int."""

@@ -116,6 +116,14 @@ def as_meant(value: Expr) -> Expr:
     return (reader.convert if reader else convert)(value, types.TIMESTAMP if type_.is_temporal else type_)
 
 
+def in_order(value: Expr) -> list[Expr]:
+    """What to sort by. Cells that mean no number or date still have an order, so that equal ones stay together."""
+    meant = as_meant(value)
+    if isinstance(value, TypedText) and not value.is_exact:
+        return [meant, sql("IF(meant IS NULL, x)", meant=meant, x=value)]
+    return [meant]
+
+
 def in_common_type(*values: Expr) -> list[Expr]:
     """The values in one type: the wider number or time, or else text."""
     try:
@@ -143,7 +151,7 @@ def as_key(value: Expr) -> Expr:
 
 def ascending(value: Expr) -> list[SortKey]:
     """NULL first and NaN last, as in Spark. Trino would move NaN along with NULL."""
-    keys = [as_key(as_meant(value))]
+    keys = list(map(as_key, in_order(value)))
     if value.type.is_float:
         keys = [sql("is_nan(x)", x=value), sql("IF(NOT is_nan(x), x)", x=value)]
     return [SortKey(key, nulls_first=True) for key in keys]

@@ -5,7 +5,8 @@ As with the order of a date's parts, the column shows which is the decimal mark,
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, NoReturn
+from functools import lru_cache
+from typing import Literal
 
 from ..engines.base import Engine
 from ..errors import DataError
@@ -25,6 +26,7 @@ _UNLIKE_A_PLAIN_NUMBER = f"[,({_MINUS}{_SPACERS}]|[0-9](?:-| [0-9])"
 _ADVICE = "Say which is the decimal mark with --decimal . or --decimal , (in sqlgen.yaml, `decimal`)."
 _TIE = "in numbers written like 1,200, the comma could mark thousands or decimals"
 _MIX = "some of the numbers have a decimal point, and some a decimal comma"
+_LIST = "the commas in 1,2 could mark decimals, but other cells are lists, like 1,2,3"
 _LATER = "a number has marks, as in 1,200.50 or 1.200,50, that the first rows did not show"
 
 
@@ -66,7 +68,13 @@ def bare_number(text: Expr, mark: Mark) -> Expr:
     )
 
 
-def or_fail(number: Expr, text: Expr, mark: Mark) -> Expr:
+@lru_cache(maxsize=256)  # steps that read one column then share the work
+def written_number(text: Expr, target: Type, mark: Mark, *, or_fail: bool) -> Expr:
+    number = plain_number(bare_number(text, mark), target)
+    return _or_fail(number, text, mark) if or_fail else number
+
+
+def _or_fail(number: Expr, text: Expr, mark: Mark) -> Expr:
     """Rows that come later may not fit the mark that was found."""
     others = "|".join(_with_marks(other) for other in ".," if other != mark)
     return sql(
@@ -79,8 +87,11 @@ def or_fail(number: Expr, text: Expr, mark: Mark) -> Expr:
     )
 
 
-def find_mark(engine: Engine, rows: Relation, text: Expr, given: str | None) -> Mark:
-    """`1,200` and `1.200` follow the other cells, or else what the input's column was found to hold."""
+def find_mark(engine: Engine, rows: Relation, text: Expr, given: str | None, *, strict: bool) -> Mark:
+    """`1,200` and `1.200` follow the other cells, or else what the input's column was found to hold.
+
+    Unless `strict`, the caller can take the cells as text, so a doubt stops nothing where some are no numbers.
+    """
     origin = next((part for part in parts_of(text) if isinstance(part, TypedText)), None)
     sample = replace(rows, order=()).select({"now": text, "before": origin or text}).limit(_SEARCHED_ROWS)
     cell = sample["now"]
@@ -90,6 +101,8 @@ def find_mark(engine: Engine, rows: Relation, text: Expr, given: str | None) -> 
         "comma": "comma AND NOT point AND strpos(x, ',') > 0",
         "tied_comma": "point AND comma AND strpos(x, ',') > 0",
         "tied_point": "comma AND strpos(x, '.') > 0",
+        "lists": "NOT point AND regexp_like(x, '^[0-9]+(,[0-9]+){2,}$')",
+        "words": r"regexp_like(x, '\p{L}')",
         "written": "point AND regexp_like(x, unusual)",
         "had_commas": "strpos(earlier, ',') > 0",
     }
@@ -100,26 +113,25 @@ def find_mark(engine: Engine, rows: Relation, text: Expr, given: str | None) -> 
     }
     [seen] = engine.query(sample.group_by({}, counts).sql_for(engine)).records()
     known = _known_mark(origin.holds) if origin else None
-    if seen["comma"] and (seen["point"] or given):
-        mark = given or _refuse(_MIX)
+    mark: str | None
+    if seen["comma"] and (seen["point"] or seen["lists"] or given):
+        mark = given
     elif seen["comma"] or seen["point"]:
         mark = "," if seen["comma"] else "."
     elif seen["tied_comma"]:
-        mark = given or known or _refuse(_TIE)
+        mark = given or known
     elif seen["tied_point"]:  # where there were commas, a step has made points of them
         mark = "," if known == "," and not seen["had_commas"] else "."
     else:
         mark = given or "."
+    if not mark and (strict or not (seen["words"] or seen["lists"])):
+        raise DataError(_TIE if not seen["comma"] else _MIX if seen["point"] else _LIST, hint=_ADVICE)
     return "," if mark == "," else "." if seen["written"] or given else ""
 
 
 def _known_mark(holds: TextType) -> str | None:
     is_shown = holds.type.is_float or holds.thousands
     return holds.decimal if is_shown and not holds.unsettled else None
-
-
-def _refuse(doubt: str) -> NoReturn:
-    raise DataError(doubt, hint=_ADVICE)
 
 
 def parts_of(value: Expr) -> Iterator[Expr]:

@@ -1,6 +1,7 @@
 """A cell such as N/A keeps a column text. The other cells count as they do without it."""
 
 import json
+import re
 from datetime import date
 
 import pyarrow
@@ -163,6 +164,9 @@ def test_keys_that_two_files_spell_differently_join(tmp_path):
         (["2024-01-01 00:00:00.000002", "2024-01-01 00:00:00.000001"], [1, 0]),
         (["0.12345678901234567892", "0.12345678901234567891"], [1, 0]),
         (["9", "12A", "10"], [2, 1, 0]),
+        (["PK", "2", "K", "1", "3"], [3, 1, 4, 2, 0]),
+        (["N/A", "10", "-", "9", "N/A", "not known"], [2, 0, 4, 5, 3, 1]),
+        (["N/A", *["7"] * 200, "B2", "A1"], [202, 201, *range(201)]),
         (["$9.50", "$10.50"], [1, 0]),
     ],
 )
@@ -177,6 +181,57 @@ def test_amounts_follow_the_other_columns_once_their_signs_are_gone(tmp_path, te
     assert recipe.run(plain(steps), saved(tmp_path, text))["x"].to_pylist() == [1234, 12]
 
 
+def equal(expression):
+    return [step("CUSTOM_EXPRESSION", expression=expression, targetColumn="x")]
+
+
+def without(choice):
+    return [step("REMOVE_VALUES", [("IS", "x", json.dumps([choice]))])]
+
+
+def filled(value, column="x"):
+    return step("FILL_WITH_CUSTOM", sourceColumn=column, value=value)
+
+
+@pytest.mark.parametrize(
+    ("lines", "steps", "expected"),
+    [
+        ("x 1.1 1.10 1.2 beta", without("1.1"), ["1.10", "1.2", "beta"]),
+        ("x 1/2/2024 2/1/2024 25/3/2024 TBD", without("1/2/2024"), ["2/1/2024", "25/3/2024", "TBD"]),
+        ("x 1/2/2024 3/1/2024", without("1/2/2024"), ["3/1/2024"]),
+        ("x K 1 2", [step("REMOVE_VALUES", [("IS_NOT", "x", "K")]), summary("x", "MAX")], ["K"]),
+        ("x apple 1,200 pear", [summary("x", "MAX")], ["pear"]),
+        ("x 3,2 1,2,3", [summary("x", "MAX")], ["3,2"]),
+        ("x|y N/A|N/A 1|1.0 2|N/A", equal("x = y"), [True, True, False]),
+        ("x 2024-01-01 TBD 2024-01-02", equal("x <> '2024-01-01'"), [False, True, True]),
+        ("x 2024-01-01 TBD 2024-01-02", equal("x not in ('2024-01-01')"), [False, True, True]),
+        ("x|y 1,5|a |b 2,25|c N/A|d", [filled("0.5"), summary("x", "SUM")], [4.25]),
+        (
+            "date|y 45321|a |b N/A|c",
+            [filled("2024-12-01", "date"), cast("date", "date")],
+            [date(2024, 1, 30), date(2024, 12, 1), None],
+        ),
+        ("kg|tags 1.250|1,2 2.500|3,4 3.125|none", [], [1.25, 2.5, 3.125]),
+        ("units|tags 1,200|1,2 3,400|3,4 5|none", [], ["1,200", "3,400", "5"]),
+        ("units;price 1,200;1.5 3,400;2.25 5;N/A", [], ["1,200", "3,400", "5"]),
+        ("units;price 1.200;1,5 3.400;2,25 5;N/A", [], [1200, 3400, 5]),
+    ],
+)
+def test_what_a_column_holds_costs_no_cell(tmp_path, lines, steps, expected):
+    text = "".join(f"{line}\n" if re.search("[|;]", line) else f'"{line}"\n' for line in lines.split())
+    assert recipe.run(plain(steps), saved(tmp_path, text))[0].to_pylist() == expected
+
+
+def test_a_column_that_many_steps_read_is_asked_once(duck):
+    steps = [step("ADD", sourceColumn1="x", value2=n, targetColumn=f"plus {n}") for n in range(5)]
+    context = Context(duck)
+    rows = compile_recipe(Recipe(steps), table({"x": ["1,200.5"]}), context)
+    assert list(context.facts.values()) == ["."]
+    offline = compile_recipe(Recipe(steps), table({"x": ["1,200.5"]}), Context(facts=context.facts))
+    for compiled in (rows, offline):
+        assert duck.query(compiled.sql_for(duck)).records()[0]["plus 4"] == 1204.5
+
+
 def test_points_that_a_step_has_written_are_decimal_marks(tmp_path):
     steps = [step("REPLACE_TEXT", sourceColumn="kg", pattern=",", value="."), cast("kg", "double")]
     result = recipe.run(plain(steps), saved(tmp_path, "id;kg\n1;1,250\n2;2,500\n3;N/A\n"))
@@ -188,6 +243,7 @@ def test_points_that_a_step_has_written_are_decimal_marks(tmp_path):
     [
         (["1,200", "N/A"], "thousands or decimals", [1200, None]),
         (["1.5", "2,5"], "some a decimal comma", [1.5, None]),
+        (["1,2,3", "1", "1,2"], "are lists", [1, None]),
         (["1"] * 100_000 + ["1,200.5"], "first rows did not show", [1, 1200.5]),
     ],
 )

@@ -104,9 +104,7 @@ class Evaluator:
             case exp.Between():
                 return operators.between(self.step, of("this"), of("low"), of("high"))
             case exp.In() if node.expressions:
-                values = [of("this"), *map(self._value, node.expressions)]
-                value, *choices = operators.comparable(self.step, values)
-                return sql("x IN (choices)", x=value, choices=choices)
+                return operators.is_in(self.step, of("this"), list(map(self._value, node.expressions)))
             case exp.Like() | exp.ILike():
                 test = operators.like(of("this"), of("expression"), ignore_case=isinstance(node, exp.ILike))
                 return sql("NOT x", x=test) if node.args.get("negate") else test

@@ -1,7 +1,7 @@
 """Comparing and combining values of mixed types, as Spark does outside its ANSI mode."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from ...errors import SpecError
@@ -30,7 +30,7 @@ _MOST_UNITS = {
 
 def comparable(step: Step, values: Sequence[Expr]) -> list[Expr]:
     """Text beside a number, a date or a boolean is read as one. So are columns of text that all hold such."""
-    if all(isinstance(value, TypedText) or _is_day(value) for value in values):
+    if _are_typed_text(values):
         values = list(map(as_meant, values))
     kinds = {value.type for value in values} - {VARCHAR, UNKNOWN}
     if any(kind.is_temporal for kind in kinds):
@@ -38,6 +38,10 @@ def comparable(step: Step, values: Sequence[Expr]) -> list[Expr]:
     if any(kind.is_number for kind in kinds):
         return [_number(value) for value in values]
     return [convert(value, BOOLEAN) for value in values] if kinds == {BOOLEAN} else list(values)
+
+
+def _are_typed_text(values: Sequence[Expr]) -> bool:
+    return all(isinstance(value, TypedText) or _is_day(value) for value in values)
 
 
 def _is_day(value: Expr) -> bool:
@@ -52,8 +56,20 @@ def _number(value: Expr) -> Expr:
 
 
 def compare(step: Step, left: Expr, symbol: str, right: Expr) -> Expr:
-    left, right = comparable(step, [left, right])
-    return sql(f"a {symbol} b", a=left, b=right)
+    if symbol in ("<", "<=", ">", ">="):
+        left, right = comparable(step, [left, right])
+        return sql(f"a {symbol} b", a=left, b=right)
+    return _matching(step, [left, right], lambda a, b: sql(f"a {symbol} b", a=a, b=b))
+
+
+def is_in(step: Step, value: Expr, choices: Sequence[Expr]) -> Expr:
+    return _matching(step, [value, *choices], lambda x, *others: sql("x IN (others)", x=x, others=others))
+
+
+def _matching(step: Step, values: Sequence[Expr], test: Callable[..., Expr]) -> Expr:
+    """N/A is neither more nor less than a number, but it equals N/A and nothing else."""
+    by_value = test(*comparable(step, values))
+    return sql("coalesce(a, b)", a=by_value, b=test(*values)) if _are_typed_text(values) else by_value
 
 
 def between(step: Step, value: Expr, low: Expr, high: Expr) -> Expr:

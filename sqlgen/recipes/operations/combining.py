@@ -89,7 +89,7 @@ def join(step: Step) -> Relation:
         listed = right.columns if step["rightColumns"] is None else step["rightColumns"]
         right_names = [right.name_of(str(column)) for column in listed]
     left_names = list(left.columns) if step["leftColumns"] is None else step["leftColumns"]
-    on_right = replace(step, rows=right, fingerprint=f"{step.fingerprint}.right", _marks={})
+    on_right = replace(step, rows=right, fingerprint=f"{step.fingerprint}.right")
     keys = [
         _comparable(step, left[str(pair["key"])], on_right, key)
         for pair, key in zip(pairs, right_keys, strict=True)

@@ -1,5 +1,6 @@
 """Missing cells (FILL_WITH_*) and invalid ones (REPLACE_WITH_*): the same remedies for both."""
 
+import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import partial
@@ -26,7 +27,7 @@ from ..parameters import (
 )
 from ..step import Step
 from ..summaries import MODE_TYPE, column_statistic, sliding_summary
-from ..typed_text import carried_over
+from ..typed_text import TypedText, carried_over
 from ..values import convert, finite, in_common_type, is_missing, numbers, present, spelled_like
 from .advanced_types import ADVANCED_TYPE
 
@@ -43,6 +44,10 @@ def custom_value(step: Step, cell: Expr, text: str, stated: Type | None = None) 
         typed = _typed(step, text, stated)
         if cell.type != VARCHAR and not (cell.type.is_number and typed.type.is_number):
             return typed
+    if isinstance(cell, TypedText) and re.fullmatch(
+        r"-?[0-9]+\.[0-9]+", text
+    ):  # a number, in a recipe's spelling
+        return literal(text.replace(".", cell.holds.decimal))
     if cell.type == VARCHAR or (cell.type.is_temporal and not any(map(str.isdigit, text))):
         return literal(text)
     try:

@@ -9,7 +9,7 @@ from ..conditions import comparable
 from ..definition import Category
 from ..parameters import FLAG, one_of, records
 from ..step import Step
-from ..values import as_meant, as_text
+from ..values import as_text, in_order
 
 operation = Category("basic_column")
 
@@ -50,7 +50,7 @@ def _sort_keys(step: Step, written: Any) -> list[SortKey]:
     if not (listed := written.get("customOrder")):
         if nulls_first and cell.type.is_float:  # Trino would move NaN along with NULL
             return [SortKey(sql("x IS NOT NULL", x=cell)), SortKey(cell, descending)]
-        return [SortKey(as_meant(cell), descending, nulls_first)]
+        return [SortKey(key, descending, nulls_first) for key in in_order(cell)]
     if not isinstance(listed, list):
         raise SpecError(f"customOrder must be a list of values, not {listed!r}")
     exact = FLAG.read(str(written.get("isCustomOrderCaseSensitive") or False), step.rows)
