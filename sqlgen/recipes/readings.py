@@ -1,4 +1,4 @@
-"""Who reads a step's text as numbers or dates, and noticing that a column loses all its cells by that."""
+"""Who reads a step's text as numbers or dates, and noticing that a column loses its cells by that."""
 
 import logging
 from contextlib import suppress
@@ -14,6 +14,9 @@ from ..sql.relation import Relation
 from ..sql.types import Type
 
 log = logging.getLogger("sqlgen")
+
+_SEARCHED_ROWS = 20_000
+_WITH_A_SIGN = r"\p{Sc} ?-?[0-9.]|[0-9] ?[\p{Sc}%]"
 
 
 class Reader(Protocol):
@@ -65,4 +68,10 @@ def _loss(engine: Engine, rows: Relation, name: str, read: Reading) -> str | Non
     if not has_row(both, sql("x IS NOT NULL", x=read)) and has_row(both, sql("x <> ''", x=both["text"])):
         kind = "date" if read.type.is_temporal else "number"
         return f"no cell of {name!r} ({read.cell.type}) is a {kind}, so all count as null"
+    first = both.limit(_SEARCHED_ROWS)
+    is_lost = sql(
+        "x IS NULL AND regexp_like(text, shape)", x=first["value"], text=first["text"], shape=_WITH_A_SIGN
+    )
+    if read.type.is_number and has_row(first, is_lost):
+        return f"cells of {name!r} with a currency or percent sign are no numbers, so they count as null"
     return None

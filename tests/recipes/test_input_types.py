@@ -21,6 +21,10 @@ DATES = [date(1968, 3, 26), date(1990, 12, 1), None]
 
 RECIPES = {
     "mask": ([LAST_FOUR], {"Born": ["3/26/####", "12/1/####", None], "paid": [1200.5, 15.0, None]}),
+    "date mask": (
+        [step("MASK_DATE", sourceColumns=["Born"], maskSymbol="#", redact=["MONTH", "DAY"])],
+        {"Born": ["#/##/1968", "##/#/1990", None]},
+    ),
     "mask after other uses": (
         [
             step("YEAR", sourceColumn="Born", targetColumn="year"),

@@ -4,6 +4,7 @@ import pytest
 from recipe_support import run_steps, step
 
 GIVEN = {"price": ["$1.5", ""], "mixed": ["n/a", "2"], "serial": [32957, None], "empty": ["", None]}
+GIVEN["partly"] = ["0", "$1,234.50"]
 TOTAL = {"targetColumnName": "y", "sourceColumnName": "price"}
 
 
@@ -13,6 +14,10 @@ TOTAL = {"targetColumnName": "y", "sourceColumnName": "price"}
         (
             step("MULTIPLY", sourceColumn1="price", value2=2, targetColumn="y"),
             "'price' (varchar) is a number",
+        ),
+        (
+            step("CHANGE_DATA_TYPE", sourceColumn="partly", columnDataType="double"),
+            "'partly' with a currency",
         ),
         (step("YEAR", sourceColumn="serial", targetColumn="y"), "'serial' (integer) is a date"),
         (step("YEAR", sourceColumn="price", targetColumn="y"), "'price' (varchar) is a date"),
@@ -26,7 +31,7 @@ TOTAL = {"targetColumnName": "y", "sourceColumnName": "price"}
         (step("CHANGE_DATA_TYPE", sourceColumn="serial", columnDataType="timestamp"), None),
     ],
 )
-def test_a_column_that_is_lost_whole_is_named(duck, caplog, monkeypatch, written, warning):
+def test_a_column_whose_cells_are_lost_is_named(duck, caplog, monkeypatch, written, warning):
     monkeypatch.setattr(logging.getLogger("sqlgen"), "handlers", [caplog.handler])
     monkeypatch.setattr(logging.getLogger("sqlgen"), "propagate", False)
     run_steps(duck, [written], GIVEN)

@@ -13,7 +13,7 @@ from ..parameters import COLUMNS, TEXT, Parameter
 from ..step import Step
 from ..values import as_text
 
-operation = Category("pii")
+operation = Category("pii", use="text")
 
 _WIDTHS = {"YEAR": 4, "MONTH": 2, "DAY": 2, "HOUR": 2, "MINUTE": 2, "SECOND": 2, "MILLISECOND": 3}
 _GAP = "[-/., ]+"
@@ -40,8 +40,8 @@ def _read_locale(text: str, _: Relation) -> str:
 @operation(
     "MASK_DATE",
     "Covers the parts in `redact` and keeps the date's spelling: one symbol a digit, and three for a "
-    "month's name. Dates and timestamps are first written year first. A cell that is not a date is covered "
-    "whole.",
+    "month's name. Dates and timestamps that have no spelling, as in Parquet, are first written year first. A "
+    "cell that is not a date is covered whole.",
     sourceColumns=COLUMNS,
     maskSymbol=TEXT,
     redact=list_of(*_WIDTHS),
