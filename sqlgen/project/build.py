@@ -148,4 +148,5 @@ class _Build:
                 count = self.exports.write(
                     rejected_rows(view.cleaning, report.misfits).sql_for(self.engine), path
                 )
-                report.notes.append(f"{counted(count, 'rejected row')} in {path}")
+                caution = ", without the recipe's masks" * bool(view.definition.recipe)
+                report.notes.append(f"{counted(count, 'rejected row')} in {path}{caution}")

@@ -117,8 +117,16 @@ class Deployer:
                 outcome.checks.notes += self._readers_left_behind(change)
                 outcome.checks.notes += self._match(view)
         except (QueryFailed, SpecError) as error:
-            outcome.problems = error.problems
+            outcome.problems = [self._advised(view, problem) for problem in error.problems]
         return outcome
+
+    def _advised(self, view: View, problem: Problem) -> Problem:
+        """A recipe's SQL rests on what the data held when it was recorded."""
+        if problem.hint or not (view.facts or any(given.inferred for given in view.inputs.values())):
+            return problem
+        return replace(
+            problem, hint=f"If the data has changed, run sqlgen record --stage {self.target.stage.name}"
+        )
 
     def _check(self, view: View, change: Change) -> ViewReport:
         checked, report = self.checked[view.name], ViewReport(view.name, view.schema)
@@ -161,7 +169,10 @@ class Deployer:
         if not config:
             return []
         if self.engine.entry(matched):
-            return [f"{matched} is kept without any newer rows; to match anew, drop it and give --match"]
+            return [
+                f"{matched} is kept without any newer rows. `sqlgen match incremental` adds them under its ids;"
+                " dropping it for --match gives new ids"
+            ]
         if not self.options.match:
             return [f"{matched} is built with --match"]
         from sqlgen.matching.project import build_matched

@@ -57,10 +57,11 @@ class Target:
             is_picked = name == MAIN_INPUT and view.cleaning is not None
             changes = column_changes(given.rows.schema, found.schema)
             if changes := [c for c in changes if not (is_picked and c.old is None)]:
-                if is_picked and not producer and any(change.new is None for change in changes):
-                    hint = (
-                        "Mend the spec; or, if the files have gained it, drop the table and declare it again."
+                if not producer and any(change.new is None for change in changes):
+                    otherwise = (
+                        "mend the spec" if is_picked else f"run sqlgen record --stage {self.stage.name}"
                     )
+                    hint = f"If the files have gained it, drop the table and declare it again. If not, {otherwise}."
                 listed = "; ".join(sorted(change.as_surprise() for change in changes))
                 problems.append(
                     Problem(f"{given.table} is not as {view.name} assumes: {listed}", where, hint)

@@ -59,6 +59,22 @@ def test_a_batch_with_a_new_column_goes_live_by_the_hints(tmp_path, db, trino, t
     assert project.rows("orders") == [(1,), (2,)]
 
 
+def test_a_deploy_that_outgrows_its_record_says_so(tmp_path, db, trino, trino_url):
+    project = Project(tmp_path, db, trino, stage_settings("trino", trino_url, db))
+    project.view("orders", "[]", ending="recipe.json")
+    project.write(f"raw/{db}/orders.csv", "id,amount\n1,5\n")
+    for statement in sqlgen.upload(tmp_path / "lake", "prod", folder=tmp_path):
+        trino.execute(statement)
+    sqlgen.record("prod", folder=tmp_path)
+    project.write(f"raw/{db}/orders.csv", "id,amount\n1,5\n2,N/A\n")
+    sqlgen.upload(tmp_path / "lake", "prod", folder=tmp_path)
+    with pytest.raises(sqlgen.DataError, match="sqlgen record --stage prod"):
+        sqlgen.deploy("prod", folder=tmp_path)
+    sqlgen.record("prod", folder=tmp_path)
+    sqlgen.deploy("prod", folder=tmp_path)
+    assert project.rows("orders") == [(1, "5"), (2, "N/A")]
+
+
 def test_for_athena_the_files_go_to_s3_and_the_statements_are_hives(tmp_path, bucket, cli):
     project = Project(tmp_path, "shop", None, {"engine": "athena"})
     write_sources(project)
