@@ -18,7 +18,7 @@ from .date_reading import find_order, known_order, read_dates
 from .readings import READER
 from .typed_text import TypedText
 from .values import convert, in_common_type, is_missing
-from .written_numbers import Mark, bare_number, find_mark, parts_of, plain_number, written_number
+from .written_numbers import Mark, bare_number, find_mark, known_mark, parts_of, plain_number, written_number
 
 
 @dataclass
@@ -133,6 +133,8 @@ class Step:
     def decimal_mark(self, text: Expr, *, strict: bool = True) -> Mark:
         """Most columns need none, so only a mark is recorded, and compiling offline does not insist."""
         context = self.context
+        if isinstance(text, TypedText) and (known := known_mark(text.holds)):
+            return known  # to ask would run the earlier steps once more
         if (text, strict) not in context.marks:
             self._marks_sought += 1
             key = f"{self.fingerprint}.{self._marks_sought} decimal mark"

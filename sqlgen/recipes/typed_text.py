@@ -4,6 +4,7 @@ Either a step needs the file's spelling, or cells such as N/A have kept it from 
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ..io.text_types import TextType
 from ..sql.expression import Apply, Expr, Raw, sql
@@ -29,7 +30,12 @@ def stacked(parts: Sequence[Expr], whole: Expr) -> Expr:
         return whole
     types = [part.holds.type if isinstance(part, TypedText) else part.type for part in parts]
     kinds = {"number" if t.is_number else "date" if t.is_temporal else t for t in types if t != UNKNOWN}
-    return TypedText(whole, marked[0].holds, is_exact=False) if len(kinds) == 1 else as_plain_text(whole)
+    if len(kinds) > 1:
+        return as_plain_text(whole)
+    holds = marked[0].holds
+    if any(part.holds.decimal != holds.decimal for part in marked):
+        holds = replace(holds, unsettled="decimal")
+    return TypedText(whole, holds, is_exact=False)
 
 
 def as_plain_text(text: Expr) -> Expr:

@@ -59,9 +59,11 @@ def bare_number(text: Expr, mark: Mark) -> Expr:
     if not mark:
         return text
     dropped = f"+-({_MINUS}) {_SPACERS}{',' if mark == '.' else '.'}"
+    is_marked = "regexp_like(x, unusual) AND " * (mark == ".") + "regexp_like(x, shape)"  # translate is slow
     return sql(
-        "IF(regexp_like(x, shape), IF(regexp_like(x, minus), '-', '') || translate(x, marks, '.'), x)",
+        f"IF({is_marked}, IF(regexp_like(x, minus), '-', '') || translate(x, marks, '.'), x)",
         x=text,
+        unusual=_UNLIKE_A_PLAIN_NUMBER,
         shape=_pattern(mark),
         minus=f"[-({_MINUS}]",
         marks=mark + dropped,
@@ -112,7 +114,7 @@ def find_mark(engine: Engine, rows: Relation, text: Expr, given: str | None, *, 
         for name, test in tests.items()
     }
     [seen] = engine.query(sample.group_by({}, counts).sql_for(engine)).records()
-    known = _known_mark(origin.holds) if origin else None
+    known = known_mark(origin.holds) if origin else None
     mark: str | None
     if seen["comma"] and (seen["point"] or seen["lists"] or given):
         mark = given
@@ -129,9 +131,11 @@ def find_mark(engine: Engine, rows: Relation, text: Expr, given: str | None, *, 
     return "," if mark == "," else "." if seen["written"] or given else ""
 
 
-def _known_mark(holds: TextType) -> str | None:
-    is_shown = holds.type.is_float or holds.thousands
-    return holds.decimal if is_shown and not holds.unsettled else None
+def known_mark(holds: TextType) -> Mark:
+    """The one that the input's column has shown, if any."""
+    if holds.unsettled or not (holds.type.is_float or holds.thousands):
+        return ""
+    return "," if holds.decimal == "," else "."
 
 
 def parts_of(value: Expr) -> Iterator[Expr]:

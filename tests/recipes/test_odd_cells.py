@@ -147,6 +147,21 @@ def test_a_union_with_a_clean_file_is_ordered_by_value(tmp_path):
     assert result["n"].to_pylist() == ["N/A", "(6,50)", "1,125", "950,25", "1.200,00"]
 
 
+def test_a_union_of_both_decimal_marks_is_not_read_by_one(tmp_path):
+    stacking = step(
+        "UNION", datasetsColumns=[["x"], ["x"]], targetColumnNames=["x"], secondaryDatasetNames=["b"]
+    )
+    (tmp_path / "b.csv").write_text("x\n1.250\nN/A\n2.5\n")
+    source = saved(tmp_path, "n;x\n1;1,5\n2;N/A\n")
+    with pytest.raises(DataError, match="some a decimal comma"):
+        recipe.run(plain([stacking, summary("x", "SUM")]), source, inputs={"b": tmp_path / "b.csv"})
+
+
+def test_a_mark_that_the_first_rows_show_holds_for_all(tmp_path):
+    source = saved(tmp_path, "x\nN/A\n" + "0.5\n" * 100_000 + '"1,200.5"\n')
+    assert recipe.run(plain([summary("x", "SUM")]), source)["SUM"].to_pylist() == [51_200.5]
+
+
 def test_keys_that_two_files_spell_differently_join(tmp_path):
     keys = [{"key": "units", "value": "n"}, {"key": "day", "value": "on"}]
     joining = step("JOIN", joinKeys=keys, joinType="INNER_JOIN", rightColumns=[], secondaryDatasetName="b")
