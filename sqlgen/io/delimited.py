@@ -112,7 +112,15 @@ def _scan(checked: Checked) -> Scan:
     margin = [claim_name("margin", taken) for _ in range(checked.layout.fields - len(names))]
     arguments = _arguments(checked, [*margin[:start], *names, *margin[start:]])
     evidence = dict(zip(names, checked.evidence[start:end], strict=False))
-    return Scan("read_csv", tuple(checked.files), arguments, tuple(names), tuple(margin), evidence)
+    return Scan(
+        "read_csv",
+        tuple(checked.files),
+        arguments,
+        tuple(names),
+        tuple(margin),
+        evidence,
+        skip=checked.layout.skip,
+    )
 
 
 def _arguments(checked: Checked, names: list[str]) -> str:

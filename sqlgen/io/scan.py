@@ -26,6 +26,7 @@ class Scan:
     types: Mapping[str, DuckDBPyType] = field(
         default_factory=dict, compare=False
     )  # where the files state them
+    skip: int = 0  # the lines above the header of delimited text
 
     @property
     def paths(self) -> str:

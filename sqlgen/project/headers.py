@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
@@ -13,6 +13,7 @@ from ..sql.types import Schema
 
 if TYPE_CHECKING:
     from ..io.dataset import Dataset
+    from ..io.sources import SourceFile
 
 log = logging.getLogger("sqlgen")
 
@@ -28,21 +29,22 @@ _AS_LINES = (
 def check_columns(files: Sequence[tuple[str, Sequence[str]]], named: Collection[str]) -> None:
     """Files unite by column name, so a column that one of them renames or drops is empty for its rows."""
     known = set(map(folded_name, named))
-    for earlier, later in pairwise(files):
-        if earlier[1] == later[1]:
-            continue
-        for (file, names), (other_file, other_names) in ((later, earlier), (earlier, later)):
-            lost = [name for name in _only_in(other_names, names) if folded_name(name) in known]
-            gained = _only_in(names, other_names)
-            unknown = [name for name in gained if folded_name(name) not in known]
-            if lost and unknown:
-                raise DataError(
-                    f"{file} lacks the column {lost[0]!r} of {other_file}, and has {unknown[0]!r} instead",
-                    hint=f"If they are the same, give {lost[0]!r} the action `coalesce: {unknown[0]}`, before any"
-                    f" other. If not, add {unknown[0]!r} to the spec, with `skip: true`.",
-                )
-            if lost and not gained and file == files[-1][0]:
-                log.warning("%s lacks %s, which %s has", file, ", ".join(map(repr, lost)), other_file)
+    layouts: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
+    for file, names in files:
+        layouts.setdefault(tuple(names), (file, {folded_name(name): name for name in names}))
+    for (file, own), (other_file, others) in permutations(reversed(layouts.values()), 2):
+        lost = [name for key, name in others.items() if key not in own and key in known]
+        unknown = [name for key, name in own.items() if key not in others and key not in known]
+        if lost and unknown:
+            raise DataError(
+                f"{file} lacks the column {lost[0]!r} of {other_file}, and has {unknown[0]!r} instead",
+                hint=f"If they are the same, give {lost[0]!r} the action `coalesce: {unknown[0]}`, before any"
+                f" other. If not, add {unknown[0]!r} to the spec, with `skip: true`.",
+            )
+    for (earlier, had), (last, has) in pairwise(files[-2:]):
+        lost = [name for name in _only_in(had, has) if folded_name(name) in known]
+        if lost and not _only_in(has, had):
+            log.warning("%s lacks %s, which %s has", last, ", ".join(map(repr, lost)), earlier)
 
 
 def _only_in(names: Sequence[str], others: Sequence[str]) -> list[str]:
@@ -64,16 +66,16 @@ def _header_queries(data: "Dataset") -> Iterator[str]:
     """A query for each file would cost more than reading small ones whole."""
     from ..io.scan import Scan
 
-    skip, small = int(data.choices["skip_rows"]), []
-    for file in (file for scan in data.scans for file in scan.files):
+    small: dict[int, list[SourceFile]] = {}  # by the lines above their header
+    for skip, file in ((scan.skip, file) for scan in data.scans for file in scan.files):
         if file.path.stat().st_size < _SMALL_BYTES and skip <= _MOST_REPEATS:
-            small.append(file)
+            small.setdefault(skip, []).append(file)
         else:
             lines = Scan("read_csv", (file,), f", skip = {skip}, {_AS_LINES}").call
             yield f"(SELECT {quote_text(str(file.path))} AS path, line FROM {lines} LIMIT 1)"
-    if small:
+    for skip, files in small.items():
         line = quote_text(rf"^\x{{feff}}?(?:[^\r\n]*(?:\r\n?|\n)){{{skip}}}([^\r\n]*)")
-        texts = f"read_text({Scan('read_text', tuple(small)).paths})"
+        texts = f"read_text({Scan('read_text', tuple(files)).paths})"
         yield f"SELECT filename AS path, regexp_extract(content, {line}, 1) AS line FROM {texts}"
 
 

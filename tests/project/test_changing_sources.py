@@ -21,12 +21,12 @@ def test_a_column_that_a_batch_drops_or_renames_is_named(tmp_path, caplog, endin
 
     write_project(tmp_path, {name: text for name, text in FOLDER.items() if not name.startswith("raw")})
     run_with(1, id=1, amt=5.5)
-    run_with(2, amt=6.5, id=2, note="new")
+    run_with(2, amt=6.5, id=2)
     assert not caplog.text
-    run_with(3, id=3, note="none")
+    run_with(3, id=3)
     assert f"3.{ending} lacks 'amt', which" in caplog.text
     with pytest.raises(
-        sqlgen.DataError, match=r"3\.\w+ lacks the column 'amt' of .*2\.\w+, and has 'amount'"
+        sqlgen.DataError, match=r"3\.\w+ lacks the column 'amt' of .*[12]\.\w+, and has 'amount'"
     ):
         run_with(3, id=3, amount=7)
 
@@ -44,6 +44,35 @@ def test_other_changes_of_a_batch_unite_by_name(tmp_path, batch, spec, amount):
     write_project(tmp_path, FOLDER | {"raw/orders/2.csv": batch, "config/a/orders.yaml": spec})
     sqlgen.run(folder=tmp_path)
     assert built(tmp_path, "FROM a.orders").rows == [(1, 5.5), (2, amount)]
+
+
+def test_a_rename_is_found_across_a_batch_that_has_both_names(tmp_path):
+    write_project(
+        tmp_path,
+        FOLDER | {"raw/orders/2.csv": "id,amt,amount\n2,7,7\n", "raw/orders/3.csv": "id,amount\n3,8\n"},
+    )
+    with pytest.raises(sqlgen.DataError, match=r"3\.csv lacks the column 'amt' of .*1\.csv"):
+        sqlgen.run(folder=tmp_path)
+
+
+def test_optional_keys_of_json_are_no_renames(tmp_path, caplog):
+    files = {name: text for name, text in FOLDER.items() if not name.startswith("raw")}
+    files["raw/orders/1.jsonl"] = '{"id": 1, "amt": 5.5}\n{"id": 2}\n'
+    files["raw/orders/2.jsonl"] = '{"id": 3, "coupon": "x"}\n'
+    write_project(tmp_path, files)
+    sqlgen.run(folder=tmp_path)
+    assert built(tmp_path, "FROM a.orders").rows == [(1, 5.5), (2, None), (3, None)]
+    assert not caplog.text
+
+
+def test_each_file_is_guarded_at_the_line_of_its_own_header(tmp_path):
+    write_project(tmp_path, FOLDER | {"raw/orders/2.csv": "Export of May\n\nid,amt\n2,7\n"})
+    sqlgen.run(folder=tmp_path)
+    write_project(tmp_path, {"raw/orders/2.csv": "Export of June\n\nid,amt\n3,8\n"})
+    assert built(tmp_path, "FROM a.orders").rows == [(1, 5.5), (3, 8)]
+    write_project(tmp_path, {"raw/orders/2.csv": "Export of May\n\namt,id\n8,3\n"})
+    with pytest.raises(sqlgen.DataError, match=r"2\.csv: the header has changed"):
+        sqlgen.query("FROM a.orders", folder=tmp_path)
 
 
 @pytest.mark.parametrize("small_bytes", [0, 1000])
