@@ -1,13 +1,47 @@
-"""Which of a source's columns each of its files holds."""
+"""Files unite by column name, so a column that one of them renames or drops is empty for its rows."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Collection, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise, permutations, product
 
 from ..engines.duckdb import DuckDB
+from ..errors import DataError
+from ..names import folded_name
 from .json_records import objects_in
 from .scan import Scan
 
+log = logging.getLogger("sqlgen")
 
-def columns_by_file(engine: DuckDB, scans: Sequence[Scan]) -> Iterator[tuple[str, list[str]]]:
+
+def check_columns(engine: DuckDB, scans: Sequence[Scan], named: Collection[str], advice: str) -> None:
+    """Refuse a file that seems to have renamed a `named` column. `advice` has gaps for its `old` and `new` name."""
+    files, known = list(_columns_by_file(engine, scans)), set(map(folded_name, named))
+    layouts: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
+    for file, names in files:
+        layouts.setdefault(tuple(names), (file, {folded_name(name): name for name in names}))
+    for (file, own), (other_file, others) in permutations(reversed(layouts.values()), 2):
+        lost = [name for key, name in others.items() if key not in own and key in known]
+        unknown = [name for key, name in own.items() if key not in others and key not in known]
+        if lost and unknown:
+            old, new = max(product(lost, unknown), key=lambda names: SequenceMatcher(None, *names).ratio())
+            more = "".join(f", or {name!r}" for name in unknown[:5] if name != new)
+            raise DataError(
+                f"{file} lacks the column {old!r} of {other_file}, and has {new!r}{more} instead",
+                hint=advice.format(old=old, new=new),
+            )
+    for (earlier, had), (last, has) in pairwise(files[-2:]):
+        lost = [name for name in _only_in(had, has) if folded_name(name) in known]
+        if lost and not _only_in(has, had):
+            log.warning("%s lacks %s, which %s has", last, ", ".join(map(repr, lost)), earlier)
+
+
+def _only_in(names: Sequence[str], others: Sequence[str]) -> list[str]:
+    folded = set(map(folded_name, others))
+    return [name for name in names if folded_name(name) not in folded]
+
+
+def _columns_by_file(engine: DuckDB, scans: Sequence[Scan]) -> Iterator[tuple[str, list[str]]]:
     """A JSON key that only some records of a file have is optional, so no file of that scan lacks it."""
     for scan in scans:
         if scan.function == "read_csv" or len(scan.files) == 1:

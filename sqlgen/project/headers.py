@@ -1,21 +1,15 @@
-"""Guards against an export whose columns have changed, where reading on would give wrong rows."""
+"""The guard in a stored view against a CSV file whose header has changed since."""
 
-import logging
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise, permutations
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
-from ..errors import DataError
-from ..names import folded_name
 from ..sql.quoting import TableName, quote_name, quote_text
 from ..sql.types import Schema
 
 if TYPE_CHECKING:
     from ..io.dataset import Dataset
     from ..io.sources import SourceFile
-
-log = logging.getLogger("sqlgen")
 
 _SMALL_BYTES = 1_000_000
 _MOST_REPEATS = 1000  # in a pattern of DuckDB's
@@ -24,32 +18,6 @@ _AS_LINES = (
     ", compression = 'none', strict_mode = false, ignore_errors = true, buffer_size = 2097152"
     ", columns = {line: 'VARCHAR'}"
 )
-
-
-def check_columns(files: Sequence[tuple[str, Sequence[str]]], named: Collection[str]) -> None:
-    """Files unite by column name, so a column that one of them renames or drops is empty for its rows."""
-    known = set(map(folded_name, named))
-    layouts: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
-    for file, names in files:
-        layouts.setdefault(tuple(names), (file, {folded_name(name): name for name in names}))
-    for (file, own), (other_file, others) in permutations(reversed(layouts.values()), 2):
-        lost = [name for key, name in others.items() if key not in own and key in known]
-        unknown = [name for key, name in own.items() if key not in others and key not in known]
-        if lost and unknown:
-            raise DataError(
-                f"{file} lacks the column {lost[0]!r} of {other_file}, and has {unknown[0]!r} instead",
-                hint=f"If they are the same, give {lost[0]!r} the action `coalesce: {unknown[0]}`, before any"
-                f" other. If not, add {unknown[0]!r} to the spec, with `skip: true`.",
-            )
-    for (earlier, had), (last, has) in pairwise(files[-2:]):
-        lost = [name for name in _only_in(had, has) if folded_name(name) in known]
-        if lost and not _only_in(has, had):
-            log.warning("%s lacks %s, which %s has", last, ", ".join(map(repr, lost)), earlier)
-
-
-def _only_in(names: Sequence[str], others: Sequence[str]) -> list[str]:
-    folded = set(map(folded_name, others))
-    return [name for name in names if folded_name(name) not in folded]
 
 
 def changed_headers(engine: Engine, data: "Dataset") -> str:

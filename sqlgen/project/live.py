@@ -12,11 +12,16 @@ from ..io.inference import infer
 from ..specs.compiler import columns_read
 from ..sql.quoting import TableName
 from .definitions import Definition, Definitions
-from .headers import changed_headers, check_columns
+from .headers import changed_headers
 from .views import Input, Planner, remote_table
 
 if TYPE_CHECKING:
     from ..engines.duckdb import DuckDB
+
+_IF_RENAMED = (
+    "If they are the same, give {old!r} the action `coalesce: {new}`, before any other."
+    " If not, add {new!r} to the spec, with `skip: true`."
+)
 
 
 class Live(Planner):
@@ -51,7 +56,7 @@ class Local(Live):
     engine: "DuckDB"
 
     def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
-        from ..io.file_columns import columns_by_file
+        from ..io.file_columns import check_columns
         from ..io.reader import read, read_unconverted
 
         if source.count(".") == 1 and not set(source) & set("/*") and not (self.stage.root / source).exists():
@@ -68,8 +73,12 @@ class Local(Live):
                 data, inferred = read_unconverted(self.engine, [location], options)
             else:
                 data, inferred = read(self.engine, location, options, infer_types=False), {}
-        if not infer and len(data.files) > 1:
-            check_columns(list(columns_by_file(self.engine, data.scans)), self._named_in_spec(definition))
+        if len(data.files) > 1 and not infer:
+            check_columns(self.engine, data.scans, self._named_in_spec(definition), _IF_RENAMED)
+        elif infer and definition.recipe:
+            from ..recipes.input_columns import refuse_renamed_columns
+
+            refuse_renamed_columns(self.engine, definition.recipe, data)
         return Input(
             data.relation, inferred, None, data.files, data.durable, changed_headers(self.engine, data)
         )

@@ -17,6 +17,7 @@ from ..sql.quoting import Dialect
 from ..sql.relation import Relation
 from .compiler import compile_recipe
 from .context import Context, missing_input
+from .input_columns import refuse_renamed_columns
 from .input_types import as_input, typed_for, types_for
 from .model import Recipe
 
@@ -70,6 +71,7 @@ class Job:
             return typed_for(self.recipe, rows, inferred)
         with options_for(self.options, is_second=name is not None) as options:
             data, inferred = read_unconverted(self.engine, source, options)
+        refuse_renamed_columns(self.engine, self.recipe, data)
         self.datasets[name], self.inferred[name] = data, inferred
         wanted = inferred if self.is_typed else types_for(self.recipe, inferred)
         return as_input(with_types(data, wanted).relation, inferred)

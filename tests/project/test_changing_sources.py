@@ -1,7 +1,10 @@
+import json
+
 import duckdb
 import pyarrow
 import pytest
 from project_support import built, write_project
+from recipe_support import step
 
 import sqlgen
 
@@ -29,6 +32,25 @@ def test_a_column_that_a_batch_drops_or_renames_is_named(tmp_path, caplog, endin
         sqlgen.DataError, match=r"3\.\w+ lacks the column 'amt' of .*[12]\.\w+, and has 'amount'"
     ):
         run_with(3, id=3, amount=7)
+
+
+def test_a_renamed_column_does_not_pass_a_recipes_mask(tmp_path):
+    mask = step("MASK_RANGE", sourceColumns=["ssn"], maskSymbol="#", firstN=3)
+    files = {
+        "sqlgen.yaml": FOLDER["sqlgen.yaml"],
+        "raw/people/1.csv": "id,ssn\n1,111-22\n",
+        "raw/people/2.csv": "id,note,ssn_no\n2,new,333-44\n",
+        "config/a/people.recipe.json": json.dumps([mask.to_plain()]),
+    }
+    write_project(tmp_path, files)
+    message = r"2\.csv lacks the column 'ssn' of .*, and has 'ssn_no', or 'note' instead"
+    with pytest.raises(sqlgen.DataError, match=message):
+        sqlgen.run(folder=tmp_path)
+    with pytest.raises(sqlgen.DataError, match=message):
+        sqlgen.recipe.run([mask.to_plain()], tmp_path / "raw/people")
+    joined = step("CUSTOM_EXPRESSION", expression="coalesce(`ssn`, `ssn_no`)", targetColumn="ssn")
+    steps = [each.to_plain() for each in (joined, step("DELETE", sourceColumns=["ssn_no", "note"]), mask)]
+    assert sqlgen.recipe.run(steps, tmp_path / "raw/people").to_pydict()["ssn"] == ["###-22", "###-44"]
 
 
 @pytest.mark.parametrize(
