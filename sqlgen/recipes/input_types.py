@@ -11,7 +11,7 @@ from ..errors import SpecError
 from ..io.casts import apply_types
 from ..io.text_types import TextType
 from ..names import folded_name
-from ..sql.expression import Expr, sql
+from ..sql.expression import sql
 from ..sql.relation import Relation
 from ..sql.types import TIMESTAMP, VARCHAR
 from .conditions import reads_text
@@ -31,21 +31,22 @@ def types_for(recipe: Recipe, inferred: Mapping[str, TextType]) -> dict[str, Tex
 
 
 def typed_for(recipe: Recipe, rows: Relation, inferred: Mapping[str, TextType]) -> Relation:
-    """Stored rows, with those types applied as checked casts."""
+    """A stage's rows, with those types applied as checked casts, and timestamps rounded as on Athena."""
+    moments = {name: cell for name, cell in rows.columns.items() if cell.type == TIMESTAMP}
+    rows = rows.with_columns({name: sql("to_milliseconds(x)", x=cell) for name, cell in moments.items()})
     return as_input(apply_types(rows, types_for(recipe, inferred), show_cells=False), inferred)
 
 
 def as_input(rows: Relation, inferred: Mapping[str, TextType]) -> Relation:
-    """Text is marked with what it holds, and timestamps are rounded as a table on Athena does."""
+    """Text is marked with what it holds."""
     found = {rows.name_of(name): text_type for name, text_type in inferred.items()}
-    columns: dict[str, Expr] = {}
-    for name, cell in rows.columns.items():
-        if (text_type := found.get(name)) is None:
-            if cell.type == TIMESTAMP:
-                columns[name] = sql("to_milliseconds(x)", x=cell)
-        elif cell.type == VARCHAR and (text_type.mostly or text_type.type != VARCHAR):
-            columns[name] = TypedText(cell, text_type.mostly or text_type, is_exact=not text_type.mostly)
-    return rows.with_columns(columns)
+    return rows.with_columns(
+        {
+            name: TypedText(rows[name], holds.mostly or holds, is_exact=not holds.mostly)
+            for name, holds in found.items()
+            if rows[name].type == VARCHAR and (holds.mostly or holds.type != VARCHAR)
+        }
+    )
 
 
 def _stays_text(recipe: Recipe, column: str, found: TextType) -> bool:

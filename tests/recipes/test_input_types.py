@@ -140,7 +140,7 @@ def test_a_name_within_other_text_is_no_use_of_the_column(people):
     assert (result["Born"], result["start"]) == (DATES, ["1.200", "15,00", None])
 
 
-def test_timestamps_have_milliseconds_as_on_athena(cli, tmp_path):
+def test_timestamps_are_rounded_as_on_athena_only_in_a_stage(cli, tmp_path):
     steps = [step("DAY", sourceColumn="at", targetColumn="day").to_plain()]
     write_project(tmp_path, {"config/a/v.recipe.json": json.dumps(steps)})
     (tmp_path / "raw/a").mkdir(parents=True)
@@ -153,4 +153,4 @@ def test_timestamps_have_milliseconds_as_on_athena(cli, tmp_path):
     assert cli("run", "--out", "out").code == 0
     [written] = (tmp_path / "out").rglob("*.parquet")
     assert pyarrow.parquet.read_table(written).to_pydict() == expected
-    assert recipe.run(steps, tmp_path / "raw/a/v.parquet").to_pydict() == expected
+    assert recipe.run(steps, tmp_path / "raw/a/v.parquet").to_pydict() == {"at": moments, "day": [1, 1, None]}
