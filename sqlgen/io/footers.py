@@ -27,9 +27,8 @@ _TOTAL = (
 )
 _LABEL = re.compile(rf"(?i)({_TOTAL})( \(.*\))? ?:?")
 _LOOSE_LABEL = re.compile(rf"(?i)({_TOTAL})\b")  # "Total for March", but also "Total Wine"
-_AMOUNT = re.compile(
-    r"[-+\u2212(]?([$€£¥]|[A-Z]{3} )? ?-?[0-9][0-9.,'\s]*(- ?)?([$€£¥%]|(?<= )[A-Z]{3})? ?[-)]?"
-)
+_CURRENCY = "[$€£¥]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL"
+_AMOUNT = re.compile(rf"[-+\u2212(]?({_CURRENCY})? ?-?[0-9][0-9.,'\s]*(- ?)?({_CURRENCY}|%)? ?[-)]?")
 _MOST_NOTES = 5  # lines of one cell, below the totals
 
 

@@ -17,6 +17,7 @@ ROWS = [("item", "n", "price"), ("Tea", 1, 1.25), ("Cup", 2, 2.5), ("Pot", 4, 10
         ",,\nSumme,7,4.58",
         "Total,7",
         "Total,7,13.75\n\nSource: the shop,,\nPrinted today\n",
+        "Total,7,13.75\nREV 2,,\n",
         "Totals,3 items,14\n",
     ],
 )
