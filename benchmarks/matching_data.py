@@ -82,6 +82,42 @@ def people(sizes: Sizes, rows: int, seed: int = 1, households: float = 0.0) -> I
             yield row | {"entity": str(entity)}
 
 
+def contacts(
+    sizes: Sizes, rows: int, seed: int = 1, households: float = 0.0, names: int = 40, moved: float = 0.0
+) -> Iterator[Row]:
+    """An address book of a few towns, in which the address is most columns and each of the `names` recurs.
+
+    `households` is as for `people`, and `moved` is the share of duplicates that have another address.
+    """
+    rng = random.Random(seed)
+    given, family, street = Words(rng, names, 1000), Words(rng, 4 * names, 1000), Words(rng, 150)
+    towns = [(street().title(), street()[:2].upper(), rng.randint(100, 999)) for _ in range(6)]
+
+    def address() -> Row:
+        city, state, area = rng.choice(towns)
+        line = f"{rng.randint(1, 9999)} {street().title()} {rng.choice(('Road', 'Street', 'Avenue'))}"
+        return {"street": line, "city": city, "state": state, "zip": f"{area}{rng.randint(1, 40):02}"}
+
+    home: Row = {}
+    for entity in range(rows):
+        if not home or rng.random() >= households:
+            surname, home = family(), address()
+        first = given()
+        own: Row = {
+            "email": f"{first}.{surname}{rng.randint(1, 999)}@example.{rng.choice(('com', 'org'))}",
+            "phone": f"555{rng.randrange(10**7):07}",
+            "born": f"{rng.randint(1, 12)}/{rng.randint(1, 28)}/{rng.randint(1945, 2000)}",
+        }
+        for copy in range(sizes(rng)):
+            row: Row = {"first_name": first.title(), "surname": surname.title()}
+            row |= damage(rng, own, 0.05, 0.25) if copy else own
+            if copy and rng.random() < 0.15:
+                row["email"] = f"{first[0]}{surname}@work.example"
+            if copy and rng.random() < 0.2:
+                row["surname"] = mistype(rng, surname).title()
+            yield row | (address() if copy and rng.random() < moved else home) | {"entity": str(entity)}
+
+
 def citations(sizes: Sizes, rows: int, seed: int = 1) -> Iterator[Row]:
     """Papers by a small circle of authors on shared topics, cited in many styles."""
     rng = random.Random(seed)

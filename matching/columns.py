@@ -51,8 +51,14 @@ def infer_columns(raw: Mapping[str, Values], clean: Mapping[str, Values], keep: 
         name for name, kind in kinds.items() if name not in derived and kind not in ("long", "number")
     ]
     paired = sorted(pairable, key=lambda name: -_information(clean[name]))[:6]
+    # An email address names a person, and so do the names that it is made of, however few they are.
+    emails = [name for name, kind in kinds.items() if kind == "code" and _is_email(raw[name])]
+    naming = {
+        part for part in parts for name in emails if part == name or _contains(clean[name], clean[part])
+    }
+    naming |= {name for name, kind in kinds.items() if _is_open_ended(kind, clean[name])}
     return [
-        Column(name, kind, name in derived, _is_open_ended(kind, clean[name]), name in paired, affixes[name])
+        Column(name, kind, name in derived, name in naming, name in paired, affixes[name])
         for name, kind in kinds.items()
     ]
 
@@ -65,6 +71,11 @@ def _is_open_ended(kind: Kind, values: Values) -> bool:
     return kind in ("short", "text") and sum(count == 1 for count in counts.values()) > 0.02 * counts.total()
 
 
+def _is_email(values: Values) -> bool:
+    filled = [value for value in values if value and value.strip()]
+    return sum("@" in value for value in filled) > 0.7 * len(filled)
+
+
 def _kind(clean: list[str], raw: list[str]) -> Kind:
     if len(set(clean)) <= min(20, len(clean) / 5):
         return "category"
@@ -75,7 +86,7 @@ def _kind(clean: list[str], raw: list[str]) -> Kind:
     if _mean_length(clean) >= 100:
         return "long"
     text = "".join(clean).replace(" ", "")
-    if sum(map(str.isdigit, text)) > 0.6 * len(text) or sum("@" in value for value in raw) > 0.7 * len(raw):
+    if sum(map(str.isdigit, text)) > 0.6 * len(text) or _is_email(raw):
         return "code"
     return "text" if sum(value.count(" ") + 1 for value in clean) >= 2.5 * len(clean) else "short"
 

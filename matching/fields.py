@@ -39,6 +39,10 @@ class Field:
     def information(self) -> float:
         return self.bits * self.filled
 
+    @property
+    def pairs_apart(self) -> Array:
+        return np.asarray((self.level >= 0) & self.far[self.level])
+
     def pairs_that_are(self, standing: Standing) -> Array:
         return np.asarray((self.level >= 0) & (self.standing[self.level] == standing))
 
@@ -51,7 +55,8 @@ class Field:
 def observed_fields(layout: Layout, settings: Settings, sample: Sample, records: int) -> list[Field]:
     fields = []
     for n, (slot, column) in enumerate(layout.slots.items()):
-        if not column.derived:
+        # An email address repeats a name, but tells much more.
+        if not column.derived or column.kind == "code":
             ranked, level = ranked_levels(settings["comparisons"][n]), sample.levels[n]
             m, u = (np.array([entry[f"{name}_probability"] for entry in ranked]) for name in "mu")
             surprise = np.where(level >= 0, sample.rarity[n] * np.log(2) - np.log(u[level]), 0)
@@ -68,7 +73,8 @@ def about_the_entity(fields: list[Field], sample: Sample, strong: Array, records
     Pairs that are the same in every name belong to no related class. If even they agree in a column hardly
     more than by chance, to differ in it means nothing.
     """
-    names = [field for field in fields if field.column.open_ended and field.filled > 0.5]
+    # One person can have several email addresses, so those would leave too few such pairs.
+    names = [f for f in fields if f.column.open_ended and f.column.kind != "code" and f.filled > 0.5]
     if len(fields) > _WIDE:  # some of so many names are remarks themselves, and would leave no such pairs
         names = names[:4]
     twins = strong & sample.drawn

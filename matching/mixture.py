@@ -33,6 +33,7 @@ class Mixture:
     matched: Array  # the drawn pairs that are likelier matches than not
     matches: float  # expected in the whole table
     fields: list[Field]  # that describe the entity
+    observed: list[Field]  # these, and the ones that were set aside
     in_the_way: list[str]  # columns that may be remarks, and alone keep nearly all alike pairs apart
 
 
@@ -49,10 +50,10 @@ def pair_count(records: int) -> float:
 
 
 def find_matches(layout: Layout, settings: Settings, sample: Sample, records: int, copies: int) -> Mixture:
-    fields = observed_fields(layout, settings, sample, records)
-    agreement = sum(np.where(field.level > 0, np.maximum(field.surprise, 0), 0) for field in fields)
+    observed = observed_fields(layout, settings, sample, records)
+    agreement = sum(np.where(field.level > 0, np.maximum(field.surprise, 0), 0) for field in observed)
     possible = agreement > np.log(records) - 6  # the others are random pairs beyond doubt
-    fields = about_the_entity(fields, sample, agreement > np.log(pair_count(records)), records)
+    fields = about_the_entity(observed, sample, agreement > np.log(pair_count(records)), records)
     fitted = _Em(fields, possible & sample.drawn, records, sample.share, copies)
     related = [
         _Relation(field, field.standing == standing)
@@ -77,7 +78,7 @@ def find_matches(layout: Layout, settings: Settings, sample: Sample, records: in
         for k, (own, _) in enumerate(related, 1)
         if fitted.sizes[k] > 5 * fitted.sizes[0] and fitted.agreed_before(k, own) > 1 / 3
     ]
-    return Mixture(chance, matched, fitted.sizes[0] / sample.share, fields, in_the_way)
+    return Mixture(chance, matched, fitted.sizes[0] / sample.share, fields, observed, in_the_way)
 
 
 class _Em:

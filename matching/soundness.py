@@ -65,3 +65,21 @@ def rejects_the_alike(fields: list[Field], sample: Sample, matched: Array, recor
         return False
     alike = np.sum(sample.likeness[rejected] > np.median(accepted))
     return bool(alike > max(0.5 * len(accepted), 0.05 * drawn_records))
+
+
+def confuses_households(mixture: Mixture, matched: Array, drawn: Array) -> bool:
+    """Whether many accepted pairs may be housemates, or many rejected ones a person who has moved.
+
+    An address fills several columns, which EM counts one by one, so it can outweigh all that is personal.
+    """
+    identifiers = [field for field in mixture.fields if field.is_identifier]
+    shared = np.sum([field.pairs_that_are("same") for field in identifiers], axis=0)
+    # One proves little, as it may be a postcode or a landline.
+    identified = (shared >= 2) & (shared > np.sum([field.pairs_apart for field in identifiers], axis=0))
+    texts = [field.pairs_that_are("same") for field in mixture.fields if field.column.kind == "text"]
+    at_one_address = matched & ~identified & np.any(texts, axis=0)
+    # With little else to go by, a leading first name may have been set aside as if it were an owner.
+    leading = mixture.observed[:2] if len(identifiers) < 2 else []
+    names = [field for field in [*leading, *mixture.fields] if field.column.kind == "short"]
+    suspects = [identified & ~matched, *(at_one_address & field.pairs_apart for field in names)]
+    return bool(max(np.sum(pairs & drawn) for pairs in suspects) >= max(FEW, 0.1 * np.sum(matched & drawn)))

@@ -13,7 +13,7 @@ from .mixture import LIKELIEST, find_matches, pair_count
 from .records import Layout
 from .regression import Array, fit, sigmoid
 from .sample import Sample, draw_pairs, feature_matrix, observe
-from .soundness import is_confirmed, is_sound, rejects_the_alike
+from .soundness import confuses_households, is_confirmed, is_sound, rejects_the_alike
 from .workspace import Local
 
 log = logging.getLogger("sqlgen")
@@ -89,7 +89,9 @@ def fit_unlabelled(
         drawn = sample.drawn
         scorer = replace(scorer, weights=fit(features[drawn], mixture.chance[drawn], scorer.weights, 0.5))
         accepted = fitted.odds(scorer) > 0
-        if not is_confirmed(mixture) and rejects_the_alike(mixture.fields, sample, accepted, records):
+        if confuses_households(mixture, accepted, drawn) or (
+            not is_confirmed(mixture) and rejects_the_alike(mixture.fields, sample, accepted, records)
+        ):
             scorer = replace(scorer, doubtful=True)
     else:
         scorer = replace(scorer, weights=vector(_near_certain(layout)), cautious=True)

@@ -20,6 +20,35 @@ def test_households_without_duplicates_stay_apart():
     assert pairs(ids(matching.run(records, key="id")).values()) <= 2
 
 
+ADDRESS = ["street", "city", "state", "zip"]
+
+
+def address_book(columns=None, **options):
+    records, truth = split(data.contacts(data.duplicated(0.2, 3), 600, **options), 600)
+    return records.select(["id", *columns]) if columns else records, truth
+
+
+@pytest.mark.parametrize(
+    ("columns", "names"),
+    [(None, 40), ([*ADDRESS, "surname", "first_name", "email", "phone", "born"], 40), (None, 15)],
+    ids=["names first", "address first", "so few first names that they are a category"],
+)
+def test_housemates_stay_apart_though_the_address_is_most_columns(columns, names, caplog):
+    records, truth = address_book(columns, households=0.2, names=names)
+    assert f1(matching.run(records, key="id"), truth) > 0.97
+    assert "doubtful" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"columns": ["first_name", "surname", *ADDRESS], "households": 0.1}, {"moved": 0.4}],
+    ids=["only a first name tells housemates apart", "many have moved"],
+)
+def test_an_address_that_outweighs_the_person_is_said_to_be_doubtful(options, caplog):
+    matching.run(address_book(**options)[0], key="id")
+    assert "doubtful" in caplog.text
+
+
 def test_rare_duplicates():
     records, truth = split(data.people(data.duplicated(0.02, 2), 1000, households=0.2), 1000)
     assert f1(matching.run(records, key="id"), truth) > 0.88
@@ -42,6 +71,13 @@ def test_sources_give_at_most_one_record_each():
 def test_companies_entered_again_by_another_owner_on_another_day(rows):
     records, truth = split(data.companies(data.duplicated(0.3, 3), rows), rows)
     assert f1(matching.run(records, key="id"), truth) > 0.9
+
+
+def test_an_owner_in_the_first_column_is_not_taken_for_a_first_name(caplog):
+    records, truth = split(data.companies(data.duplicated(0.3, 3), 300), 300)
+    records = records.select(["id", "owner", "name", "website", "phone", "street", "city"])
+    assert f1(matching.run(records, key="id"), truth) > 0.9
+    assert "doubtful" not in caplog.text
 
 
 def test_legal_forms_do_not_tell_companies_apart():
