@@ -61,5 +61,6 @@ def guarded(view: TableName, select: str, schema: Schema, changed: Sequence[str]
     cells = ", ".join(
         f"CAST(failure AS {type_.sql('duckdb')}) AS {quote_name(name)}" for name, type_ in schema.items()
     )
-    guard = f"SELECT {failure} AS failure FROM ({' UNION ALL '.join(changed)}) LIMIT 1"
+    # After a bare LIMIT, DuckDB would keep the rows' order by using one thread.
+    guard = f"SELECT {failure} AS failure FROM ({' UNION ALL '.join(changed)} ORDER BY path LIMIT 1)"
     return f"SELECT {cells}\nFROM ({guard})\nUNION ALL (\n{select}\n)"
