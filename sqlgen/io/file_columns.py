@@ -1,7 +1,7 @@
 """Files unite by column name, so a column that one of them renames or drops is empty for its rows."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise, permutations, product
 
@@ -16,12 +16,17 @@ log = logging.getLogger("sqlgen")
 
 def check_columns(engine: DuckDB, scans: Sequence[Scan], named: Collection[str], advice: str) -> None:
     """Refuse a file that seems to have renamed a `named` column. `advice` has gaps for its `old` and `new` name."""
-    files, known = list(_columns_by_file(engine, scans)), set(map(folded_name, named))
+    known = set(map(folded_name, named))
+    files = [(file, {folded_name(n): n for n in names}) for file, names in _columns_by_file(engine, scans)]
     layouts: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
-    for file, names in files:
-        layouts.setdefault(tuple(names), (file, {folded_name(name): name for name in names}))
+    for file, own in files:
+        layouts.setdefault(tuple(own.values()), (file, own))
+
+    def lost_from(had: Mapping[str, str], has: Mapping[str, str]) -> list[str]:
+        return [name for key, name in had.items() if key not in has and key in known]
+
     for (file, own), (other_file, others) in permutations(reversed(layouts.values()), 2):
-        lost = [name for key, name in others.items() if key not in own and key in known]
+        lost = lost_from(others, own)
         unknown = [name for key, name in own.items() if key not in others and key not in known]
         if lost and unknown:
             old, new = max(product(lost, unknown), key=lambda names: SequenceMatcher(None, *names).ratio())
@@ -31,14 +36,8 @@ def check_columns(engine: DuckDB, scans: Sequence[Scan], named: Collection[str],
                 hint=advice.format(old=old, new=new),
             )
     for (earlier, had), (last, has) in pairwise(files[-2:]):
-        lost = [name for name in _only_in(had, has) if folded_name(name) in known]
-        if lost and not _only_in(has, had):
+        if (lost := lost_from(had, has)) and has.keys() <= had.keys():
             log.warning("%s lacks %s, which %s has", last, ", ".join(map(repr, lost)), earlier)
-
-
-def _only_in(names: Sequence[str], others: Sequence[str]) -> list[str]:
-    folded = set(map(folded_name, others))
-    return [name for name in names if folded_name(name) not in folded]
 
 
 def _columns_by_file(engine: DuckDB, scans: Sequence[Scan]) -> Iterator[tuple[str, list[str]]]:
