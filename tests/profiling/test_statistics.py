@@ -221,9 +221,10 @@ def test_mild_outliers_and_list_sizes(each_local_plan):
     assert figures["maximumValues"] == [{"value": 200, "count": 1}]
 
 
-def test_a_second_run_gives_the_same_digits():
+def test_every_run_on_a_small_table_gives_the_same_digits():
     table = frame_of(random_table(np.random.default_rng(7), 200))
-    assert profile_of(table).to_databrew()["columns"] == profile_of(table).to_databrew()["columns"]
+    first, *others = (profile_of(table).to_databrew()["columns"] for _ in range(12))
+    assert others == [first] * 11
 
 
 def test_a_column_that_fails_stops_every_connection(duck):

@@ -76,7 +76,9 @@ class _Waiting:
             self.engine.query(
                 f"CREATE OR REPLACE TEMPORARY TABLE {self.table} (series INTEGER, {slots}, n BIGINT)"
             )
-        self.values += self.engine.query(f"INSERT INTO {self.table} BY NAME {counts}").rows[0][0]
+        # Threads hand groups over in any order, and the order of a sum decides its last digits.
+        order = " ORDER BY ALL" if self.table == _NUMBERS else ""
+        self.values += self.engine.query(f"INSERT INTO {self.table} BY NAME {counts}{order}").rows[0][0]
         self.series |= series
         if self.values > 3 * self.enough:
             self.measure()
