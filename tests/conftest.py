@@ -42,6 +42,14 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.trino)
 
 
+@pytest.fixture(autouse=True)
+def _fresh_log():
+    """A command sets the logger up for its whole process, which here goes on to other tests."""
+    log = logging.getLogger("sqlgen")
+    log.handlers, log.propagate = [], True
+    log.setLevel(logging.NOTSET)
+
+
 @pytest.fixture(scope="session")
 def trino_url():
     if url := os.environ.get("SQLGEN_TEST_TRINO"):

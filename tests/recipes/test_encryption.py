@@ -1,7 +1,6 @@
 import hashlib
 import hmac
 import json
-import logging
 from base64 import b64decode, b64encode
 from datetime import date, datetime
 from decimal import Decimal
@@ -111,7 +110,6 @@ def test_entities_inside_text_are_sealed_and_opened(duck, kind):
 def test_a_wrong_key(duck, monkeypatch, caplog):
     monkeypatch.setenv("SQLGEN_SECRET_TEAM_PII", OTHER_KEY_TEXT)
     monkeypatch.setenv("SQLGEN_SECRET_ALIAS_PII", OTHER_KEY_TEXT)
-    monkeypatch.setattr(logging.getLogger("sqlgen"), "propagate", True)
     assert run_steps(duck, [on_x("DETERMINISTIC_DECRYPT")], {"x": SIV}) == {"x": SIV}
     assert "stay encrypted" in caplog.text
     with pytest.raises(DataError, match=r"\Aa value cannot be decrypted: the key is wrong"):

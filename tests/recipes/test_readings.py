@@ -1,5 +1,3 @@
-import logging
-
 import pytest
 from recipe_support import run_steps, step
 
@@ -31,8 +29,6 @@ TOTAL = {"targetColumnName": "y", "sourceColumnName": "price"}
         (step("CHANGE_DATA_TYPE", sourceColumn="serial", columnDataType="timestamp"), None),
     ],
 )
-def test_a_column_whose_cells_are_lost_is_named(duck, caplog, monkeypatch, written, warning):
-    monkeypatch.setattr(logging.getLogger("sqlgen"), "handlers", [caplog.handler])
-    monkeypatch.setattr(logging.getLogger("sqlgen"), "propagate", False)
+def test_a_column_whose_cells_are_lost_is_named(duck, caplog, written, warning):
     run_steps(duck, [written], GIVEN)
     assert [warning in line and "step 1" in line for line in caplog.messages] == [True] * bool(warning)
