@@ -6,11 +6,13 @@ import io
 import logging
 import signal
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from ..errors import SqlgenError
 
@@ -52,6 +54,16 @@ def _root(
     """
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer would keep the last value: `--rules a --rules b` would pass without checking a."""
+        given = [] if ctx.resilient_parsing else self.make_parser(ctx).parse_args(list(args))[2]
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+                ctx.fail(f"{option.opts[-1]} is given {times} times, and takes one value.")
+        return super().parse_args(ctx, args)
+
+
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         callback=_root,
@@ -64,9 +76,11 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
         module, attribute = COMMANDS[name].split(".")
         command = getattr(import_module(f".{module}", __package__), attribute)
         if isinstance(command, typer.Typer):
+            for member in command.registered_commands:
+                member.cls = _Command
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=_Command)(command)
     return app
 
 

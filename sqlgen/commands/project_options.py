@@ -45,18 +45,18 @@ StageName = Annotated[
     typer.Option("--stage", metavar="STAGE", autocompletion=complete_stage, help="A stage of sqlgen.yaml."),
 ]
 Db = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(
-        "--db", metavar="NAME", autocompletion=_complete_views("{db}"), help="Only this database's views."
+        "--db", metavar="NAME", autocompletion=_complete_views("{db}"), help="Only this database's views. Repeatable."
     ),
 ]
 ViewName = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(
         "--view",
         metavar="NAME",
         autocompletion=_complete_views("{view}"),
-        help="Only this view: a name, <db>.<view> or a pattern.",
+        help="Only this view: a name, <db>.<view> or a pattern. Repeatable.",
     ),
 ]
 _NULL_COLUMNS = ("--show_null_columns", "--show-null-columns")

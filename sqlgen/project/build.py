@@ -13,7 +13,7 @@ from .batches import HeadStart, Started, in_batches
 from .checks import ViewReport, evaluate_all, null_columns, type_differences
 from .companions import Companions, load_companions
 from .database import Catalog, rebuilt
-from .definitions import Definitions
+from .definitions import Definitions, Patterns
 from .exports import Exports, place
 from .live import Local
 from .lock import Lock
@@ -26,8 +26,8 @@ def run(
     stage: str = "dev",
     *,
     folder: str | os.PathLike[str] = ".",
-    db: str | None = None,
-    view: str | None = None,
+    db: Patterns = None,
+    view: Patterns = None,
     out: str | os.PathLike[str] | None = None,
     out_format: str = "parquet",
     rejects: str | os.PathLike[str] | None = None,
@@ -51,7 +51,8 @@ def run(
 
     with rebuilt(loaded.database, memory_limit) as engine:
         planner = Local(definitions, engine, aws_profile)
-        catalog, exports = Catalog(engine, loaded.database), Exports(engine, out, out_format, aws_profile)
+        catalog = Catalog(engine, loaded.database)
+        exports = Exports(engine, out, out_format, aws_profile, set(wanted))
         build = _Build(engine, planner, catalog, exports, rejects, sample_rows, find_null_columns)
         with HeadStart(catalog) as ahead:
             for batch in in_batches(ordered):
@@ -65,7 +66,7 @@ def run(
             raise DataError(build.failures)
         for planned in build.views:
             outputs = [loaded.locate(output) for output in planned.definition.settings.outputs]
-            if planned.name in wanted:
+            if planned.name in exports.wanted:
                 exports.deliver(planned, outputs)
     lock.save()
     return build.reports

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import Problems, SpecError, suggest
+from ..names import as_names
 from ..specs.model import ColumnSpec, load_spec, read_actions
 from ..sql.macros import MacroLibrary
 from ..sql.quoting import TableName
@@ -25,6 +26,7 @@ log = logging.getLogger("sqlgen")
 _KINDS = ("recipe", "rules", "profile", "match")
 _ENDINGS = "The endings are .yaml, .recipe.json, .rules.json, .profile.json and .match.yaml."
 _FILE_NAME = re.compile(rf"(?i)(?P<view>.+?)(?:\.(?P<kind>{'|'.join(_KINDS)})\.(?:json|ya?ml)|\.ya?ml)")
+Patterns = str | Sequence[str] | None  # names, with * and ?; None stands for all
 MATCHED = "_matched"
 MAIN_INPUT = ""  # a recipe's other inputs go by their names
 
@@ -81,8 +83,8 @@ class Definitions:
         """The view that a source names, directly or by its matched table."""
         return self._by_text.get(source.lower())
 
-    def select(self, db: str | None, view: str | None) -> list[TableName]:
-        """Both may be patterns, and `view` may be written <db>.<view>."""
+    def select(self, db: Patterns, view: Patterns) -> list[TableName]:
+        """A view may be written <db>.<view>."""
         if not self.files:
             hint = "A view is a file <db>/<view>.yaml there; `sqlgen init DATA` writes one."
             raise SpecError(
@@ -91,20 +93,8 @@ class Definitions:
                     *SpecError(f"there are no views in {self.stage.config}", hint=hint).problems,
                 ]
             )
-        names = list(self.files)
-        if db is not None:
-            names = [name for name in names if fnmatchcase(name.database.lower(), db.lower())]
-            if not names:
-                raise SpecError(
-                    f"no database matches {db!r}",
-                    hint=suggest(db, (n.database for n in self.files), "databases"),
-                )
-        if view is None:
-            return names
-        spellings = {name: (str(name) if "." in view else name.table).lower() for name in names}
-        if matching := [name for name in names if fnmatchcase(spellings[name], view.lower())]:
-            return matching
-        raise SpecError(f"no view matches {view!r}", hint=suggest(view, spellings.values(), "views"))
+        names = _matching(list(self.files), db, "database", lambda name, _: name.database)
+        return _matching(names, view, "view", lambda name, given: str(name) if "." in given else name.table)
 
     def in_order(self, wanted: Iterable[TableName]) -> list[Definition]:
         """These views and all that they read, each after its inputs."""
@@ -186,3 +176,19 @@ def _is_misnamed(name: str) -> bool:
     found = re.fullmatch(r"[^.].*[._-]([a-z]+)\.json(?:\.txt)?", name.lower())
     saved_as_text = re.fullmatch(r"[^.].*\.ya?ml\.txt", name.lower())
     return bool(saved_as_text or (found and get_close_matches(found[1], _KINDS[:3], cutoff=0.8)))
+
+
+def _matching(
+    names: list[TableName], patterns: Patterns, kind: str, spell: Callable[[TableName, str], str]
+) -> list[TableName]:
+    if patterns is None:
+        return names
+    chosen: set[TableName] = set()
+    for pattern in as_names(patterns) or [""]:  # an empty list must not choose everything
+        spellings = {name: spell(name, pattern) for name in names}
+        found = {name for name in names if fnmatchcase(spellings[name].lower(), pattern.lower())}
+        if not found:
+            hint = suggest(pattern, spellings.values(), f"{kind}s")
+            raise SpecError(f"no {kind} matches {pattern!r}", hint=hint)
+        chosen |= found
+    return [name for name in names if name in chosen]

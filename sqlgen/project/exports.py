@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,7 @@ class Exports:
     folder: Folder | None
     ending: str
     aws_profile: str | None
+    wanted: Container[TableName]  # not the views that these only read
     sources: list[str] = field(default_factory=list)  # that no output may replace
     _ready: dict[TableName, Path] = field(default_factory=dict)
 
@@ -40,7 +42,9 @@ class Exports:
 
         Gives those and the number of rows, unless the view must be checked apart.
         """
-        if self.folder is None or self.ending.lower() == "xlsx" or not (view.cleaning and view.is_plain):
+        if self.folder is None or view.name not in self.wanted:
+            return None
+        if self.ending.lower() == "xlsx" or not (view.cleaning and view.is_plain):
             return None
         path = Path(f"{self.engine.scratch_file()}.{self.ending}")
         watched = Watched(view.cleaning)

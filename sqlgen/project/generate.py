@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import DataError, Problem
 from ..io.atomic import write_files
-from .definitions import Definitions
+from .definitions import Definitions, Patterns
 from .stage import Stage, load_stage
 from .views import View, compile_views, plan_all
 
@@ -18,8 +18,8 @@ def generate(
     *,
     folder: str | os.PathLike[str] = ".",
     out: str | os.PathLike[str] | None = None,
-    db: str | None = None,
-    view: str | None = None,
+    db: Patterns = None,
+    view: Patterns = None,
     aws_profile: str | None = None,
 ) -> list[Path]:
     """Write `out/<db>/<view>.sql` for each view, or nothing if any does not compile."""
@@ -34,7 +34,7 @@ def generate(
     return list(files)
 
 
-def _local_views(stage: Stage, db: str | None, view: str | None, aws_profile: str | None) -> list[View]:
+def _local_views(stage: Stage, db: Patterns, view: Patterns, aws_profile: str | None) -> list[View]:
     """How a file is read depends on the file, so DuckDB's SQL needs the sources at hand."""
     from ..engines.duckdb import DuckDB
     from .database import Catalog

@@ -18,7 +18,7 @@ from ..sql.python_functions import needs_python
 from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR, Schema
-from .definitions import MAIN_INPUT, Definition, Definitions
+from .definitions import MAIN_INPUT, Definition, Definitions, Patterns
 from .headers import guarded
 from .lock import Entry, Lock, input_key
 from .stage import Stage
@@ -258,7 +258,7 @@ def plan_all(planner: Planner, wanted: list[TableName], failures: list[Problem])
     planner.definitions.problems.raise_if_any(along_with=failures)
 
 
-def compile_views(stage: Stage, *, db: str | None = None, view: str | None = None) -> list[View]:
+def compile_views(stage: Stage, *, db: Patterns = None, view: Patterns = None) -> list[View]:
     """A remote stage's views in dependency order, from the project's files alone."""
     definitions = Definitions(stage)
     wanted = dict.fromkeys(definitions.select(db, view))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from ..errors import SpecError
+from ..project.definitions import Patterns
 from .limits import CHECK_ROWS, MOST_FETCHED_ROWS
 
 if TYPE_CHECKING:
@@ -17,8 +18,8 @@ class Scope(TypedDict, total=False):
     """What all three take: which views, and how they are reached."""
 
     folder: str | os.PathLike[str]  # the project's; by default the current one
-    db: str | None
-    view: str | None
+    db: Patterns
+    view: Patterns
     aws_profile: str | None
     jobs: int  # views at once
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..engines.base import Engine
 from ..errors import DataError, Problem, SpecError
 from ..names import folded_name, table_spelling
-from ..project.definitions import Definition, Definitions
+from ..project.definitions import Definition, Definitions, Patterns
 from ..project.live import Live
 from ..project.lock import Lock
 from ..project.stage import load_stage
@@ -39,8 +39,8 @@ def record(
     stage: str,
     *,
     folder: str | os.PathLike[str] = ".",
-    db: str | None = None,
-    view: str | None = None,
+    db: Patterns = None,
+    view: Patterns = None,
     aws_profile: str | None = None,
 ) -> int:
     """Update sqlgen.lock from the stage's own tables. Gives the number of views."""

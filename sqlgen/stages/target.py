@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ..engines.remote import Entry, RemoteEngine
 from ..errors import Problem, SpecError
 from ..project.column_changes import column_changes
-from ..project.definitions import MAIN_INPUT, Definitions
+from ..project.definitions import MAIN_INPUT, Definitions, Patterns
 from ..project.stage import Stage, load_stage
 from ..project.views import View, compile_views
 from ..sql.quoting import TableName
@@ -74,8 +74,8 @@ def open_target(
     stage: str,
     *,
     folder: str | os.PathLike[str] = ".",
-    db: str | None = None,
-    view: str | None = None,
+    db: Patterns = None,
+    view: Patterns = None,
     aws_profile: str | None = None,
     jobs: int = JOBS,
 ) -> Iterator[Target]:

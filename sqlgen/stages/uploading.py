@@ -7,7 +7,7 @@ from pathlib import Path
 from ..engines.duckdb import DuckDB
 from ..errors import SpecError, located
 from ..io.writer import write
-from ..project.definitions import Definitions
+from ..project.definitions import Definitions, Patterns
 from ..project.live import Local
 from ..project.protection import refuse_feeding_sources
 from ..project.stage import Stage, load_stage
@@ -28,8 +28,8 @@ def upload(
     *,
     from_stage: str = "dev",
     folder: str | os.PathLike[str] = ".",
-    db: str | None = None,
-    view: str | None = None,
+    db: Patterns = None,
+    view: Patterns = None,
     aws_profile: str | None = None,
 ) -> list[str]:
     """Write `location/<db>/<table>/sqlgen.parquet` for each table that the stage reads in place of a file.

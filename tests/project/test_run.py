@@ -46,6 +46,18 @@ def test_run_reports_defaults_null_columns_and_rejects(cli, tmp_path):
     assert (tmp_path / "bad/shop/orders.csv").read_text() == "id,n,note,reject_reason\n"
 
 
+def test_several_views_can_be_chosen(cli, tmp_path):
+    names = ("a.x", "a.y", "b.x", "c.x")
+    files = {f"config/{name.replace('.', '/')}.yaml": "n: {type: int}" for name in names}
+    files |= {f"raw/{name.replace('.', '/')}.csv": "n\n1\n" for name in names}
+    write_project(tmp_path, files)
+    assert cli("run", "--view", "y", "--view", "b.x", "--out", "out").code == 0
+    assert sorted(f"{path.parent.name}.{path.stem}" for path in tmp_path.glob("out/*/*")) == ["a.y", "b.x"]
+    assert [str(report.name) for report in sqlgen.run(db=["a", "c"], view="x")] == ["a.x", "c.x"]
+    with pytest.raises(sqlgen.SpecError, match="no view matches"):
+        sqlgen.run(view=[])
+
+
 def test_views_build_in_dependency_order_and_any_client_can_read_them(tmp_path, monkeypatch):
     write_project(tmp_path / "it's here", ORDERS | LARGE)
     monkeypatch.chdir(tmp_path / "it's here/config")
@@ -175,6 +187,10 @@ def test_every_problem_is_reported_at_once_with_its_line(cli, tmp_path):
     [
         ({}, "run --view order", "Did you mean 'orders'"),
         ({}, "run --db sohp", "no database matches"),
+        ({}, "run --view order --view orders", "no view matches 'order'"),
+        ({}, "run --stage prod --stage dev", "--stage is given 2 times"),
+        ({}, "profile raw/shop/orders.csv --rules a.json --rules b.json", "--rules is given 2 times"),
+        ({}, "match run raw/shop/orders.csv --key n --key=id", "--key is given 2 times"),
         ({"sqlgen.yaml": STAGES + "config: []"}, "run", "config"),
         ({"sqlgen.yaml": STAGES + "config: [config, raw]"}, "run", "config"),
         ({"sqlgen.lock": '{"format_version": 1, "stages": {"dev": []}}'}, "run", "not as sqlgen wrote it"),
