@@ -31,6 +31,10 @@ class ReadOptions:
     show_cells: bool = True  # in messages; False gives only their form, such as 999-99-9999
 
     def __post_init__(self) -> None:
+        for field in fields(self):  # header="false" would count as true
+            if not isinstance(value := getattr(self, field.name), field.type):  # type: ignore[arg-type]
+                wanted = getattr(field.type, "__name__", field.type)
+                raise SpecError(f"{field.name} cannot be {value!r}", hint=f"Its type is {wanted}.")
         if self.encoding is not None:
             try:
                 "".encode(self.encoding)

@@ -218,3 +218,11 @@ def test_options_from_yaml(save):
     with pytest.raises(SpecError) as raised:
         problems.raise_if_any()
     assert sorted(problem.where[-1] for problem in raised.value.problems) == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "given", [{"header": "false"}, {"skip_rows": "2"}, {"delimiter": 59}, {"sheet": 1.0}]
+)
+def test_an_option_of_the_wrong_type_is_named(given):
+    with pytest.raises(SpecError, match=f"{next(iter(given))} cannot be"):
+        ReadOptions(**given)
