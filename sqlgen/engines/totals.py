@@ -22,9 +22,8 @@ def count_and_totals(
     is_limited = engine.dialect == "athena"
     count, found = 0, []
     for part, text in in_fitting_parts(groups, statement) if is_limited else [(groups, statement(groups))]:
-        values = iter(engine.query(text).rows[0])
-        count = next(values)
-        found += [tuple(islice(values, len(group))) for group in part]
+        count, totals = split_totals(engine.query(text).rows[0], part)
+        found += totals
     return count, found
 
 
@@ -32,3 +31,9 @@ def totals_query(rows: Relation, groups: Sequence[Sequence[Expr]]) -> Relation:
     """One row: the number of rows, and then all the aggregates."""
     named = {f"n{index}": total for index, total in enumerate(chain([sql("count(*)")], *groups))}
     return replace(rows, order=()).group_by({}, named)
+
+
+def split_totals(row: Sequence[Any], groups: Sequence[Sequence[Expr]]) -> tuple[int, list[tuple[Any, ...]]]:
+    """The row of `totals_query`, by group."""
+    values = iter(row)
+    return next(values), [tuple(islice(values, len(group))) for group in groups]

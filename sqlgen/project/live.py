@@ -9,6 +9,7 @@ from ..engines.remote import RemoteEngine
 from ..errors import DataError, Problems, SpecError, suggest
 from ..io.advice import options_for
 from ..io.inference import infer
+from ..io.options import ReadOptions
 from ..specs.compiler import columns_read
 from ..sql.quoting import TableName
 from .definitions import Definition, Definitions
@@ -46,8 +47,12 @@ class Live(Planner):
         rows = self.table_rows(table, schema)
         entry = self.engine.entry(table) if infer_types and isinstance(self.engine, RemoteEngine) else None
         is_raw = entry and entry.is_text_table and self.definitions.producer(str(table)) is None
-        options = replace(definition.settings.options, show_cells=not definition.recipe)
-        return Input(rows, infer(self.engine, rows, options) if is_raw else {}, table)
+        return Input(rows, infer(self.engine, rows, self._options(definition)) if is_raw else {}, table)
+
+    def _options(self, definition: Definition) -> ReadOptions:
+        """Messages show no cell that a recipe might mask."""
+        given = definition.settings.options
+        return replace(given, aws_profile=self.aws_profile, show_cells=not definition.recipe)
 
 
 class Local(Live):
@@ -65,10 +70,8 @@ class Local(Live):
             if source.lower().partition(".")[0] in {view.database.lower() for view in self.definitions.files}:
                 hint = suggest(source, map(str, self.definitions.files), "views")
                 raise SpecError(f"there is no view or file {source}", hint=hint)
-        given = replace(definition.settings.options, aws_profile=self.aws_profile)
         location = self.stage.locate(source)
-        with options_for(given, is_second=bool(name), in_project=True) as options:
-            options = replace(options, show_cells=not definition.recipe)
+        with options_for(self._options(definition), is_second=bool(name), in_project=True) as options:
             if infer:
                 data, inferred = read_unconverted(self.engine, [location], options)
             else:

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..engines.base import Engine
-from ..engines.totals import count_and_totals, totals_query
+from ..engines.totals import count_and_totals, split_totals, totals_query
 from ..errors import Problem, located
 from ..names import claim_name
 from ..sql.expression import Expr, literal, sql
+from ..sql.expression import column as column_named
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR
 from ..wording import form_of
 from .compiler import Cleaning
 from .model import ColumnSpec
 
-_FIGURES = 4  # per column
 _DECIMAL_COMMA = r"\A\s*[+-]?(?:[0-9]+|[0-9]{1,3}(?:[.\h][0-9]{3})+),[0-9]+\s*\z"
 
 
@@ -75,8 +75,8 @@ class Watched:
     def __init__(self, cleaning: Cleaning) -> None:
         taken = {column.name.lower() for column in cleaning.columns}
         cells: dict[str, Expr] = {}
-        self._findings: dict[str, list[str]] = {}  # the added columns, by the view's
-        self._columns = cleaning.columns
+        self._columns = [column for column in cleaning.columns if column.type != VARCHAR]
+        self._figures: list[list[Expr]] = []
         for column in cleaning.columns:
             converted, *findings = _findings(cleaning, column, cleaning.source[column.source])
             default = literal(column.default, column.type)
@@ -84,21 +84,21 @@ class Watched:
                 sql("coalesce(x, y)", x=converted, y=default) if column.default is not None else converted
             )
             if column.type != VARCHAR:
-                self._findings[column.name] = [claim_name(f"finding_{len(taken)}", taken) for _ in findings]
-                cells |= zip(self._findings[column.name], findings, strict=True)
+                names = [claim_name(f"finding_{len(taken)}", taken) for _ in findings]
+                cells |= zip(names, findings, strict=True)
+                self._figures.append(_figures(*(column_named(name, VARCHAR) for name in names)))
         self.rows = cleaning.source.select(cells)
 
     def question(self, table: str) -> str:
         """On those rows, under this name."""
-        rows = Relation.scan(table, self.rows.schema)
-        groups = [_figures(*(rows[name] for name in names)) for names in self._findings.values()]
-        return totals_query(rows, groups).sql("duckdb", ordered=False)
+        return totals_query(Relation.scan(table, self.rows.schema), self._figures).sql(
+            "duckdb", ordered=False
+        )
 
     def answer(self, values: Sequence[Any]) -> tuple[int, list[Misfits]]:
         """As `find_misfits` gives it."""
-        columns = [column for column in self._columns if column.name in self._findings]
-        answers = (values[start : start + _FIGURES] for start in range(1, len(values), _FIGURES))
-        return values[0], list(filter(None, map(misfits_from, columns, answers)))
+        count, answers = split_totals(values, self._figures)
+        return count, list(filter(None, map(misfits_from, self._columns, answers)))
 
 
 def blame_action(engine: Engine, cleaning: Cleaning) -> None:
