@@ -14,8 +14,8 @@ from .model import Recipe, RecipeStep
 from .operations import find_operation
 
 _CONSOLE_STATE = {"functionStepType", "hiddenColumns", "viewFrame"}
-_NOT_SET = ("", "NaN")
-_SAYS_NOTHING = (*_NOT_SET, "[]", "{}", "null", "undefined")
+NOT_SET = ("", "NaN")
+_SAYS_NOTHING = (*NOT_SET, "[]", "{}", "null", "undefined")
 
 
 class UnknowableError(Exception):
@@ -66,7 +66,7 @@ def read_step(
     values = {}
     for name, parameter in operation.parameters.items():
         given = written.parameters.get(name)
-        if given is not None and (parameter.takes_empty or given not in _NOT_SET):
+        if given is not None and (parameter.takes_empty or given not in NOT_SET):
             is_unused = given == "[]" and not parameter.required and parameter.kind == "list of columns"
             values[name] = parameter.default if is_unused else attempt(name, parameter.read, given, rows)
         elif parameter.required:
@@ -84,13 +84,6 @@ def read_step(
     if unknowable:
         raise UnknowableError
     return operation, values
-
-
-def columns_named(written: RecipeStep) -> list[tuple[str, bool]]:
-    """As `Parameter.columns`, of all a step's parameters."""
-    kinds = find_operation(written.operation).parameters
-    given = {name: text for name, text in written.parameters.items() if text not in _NOT_SET}
-    return [column for name, text in given.items() if name in kinds for column in kinds[name].columns(text)]
 
 
 def cannot_deploy(reason: str) -> SpecError:
