@@ -1,7 +1,7 @@
 {# The cell's one number, with its sign. Any other cell stays as it is, so that it is reported. #}
 {% macro one_number(field, decimal) %}
   {% set multiplier = 'k|m|mm|mn|b|bn|t|tn|mio|mrd|tsd|cr|thousand|million|billion|trillion|lakh|crore' %}
-  {% set code = '(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|Rs\\.?|kr\\.?)' %}
+  {% set code = '(?:' ~ currency_codes ~ ')' %}
   {% set money = '(?:[\\s\\h]|[A-Z]{0,2}\\p{Sc}|' ~ code ~ ')*' %}
   {% set digits = '(?:[0-9](?:[0-9.,\\h]*[0-9])?|[' ~ decimal ~ '][0-9]+)(?:[eE][+-]?[0-9]+)?' %}
   {# The dot of `Rs.100` is no decimal point, and a Swiss apostrophe only groups digits. #}

@@ -13,6 +13,7 @@ from itertools import islice
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError
+from ..sql.currencies import CURRENCY_CODES
 from ..wording import counted
 from .csv_layout import Layout
 from .csv_rows import Row, read_rows
@@ -27,7 +28,7 @@ _TOTAL = (
 )
 _LABEL = re.compile(rf"(?i)({_TOTAL})( \(.*\))? ?:?")
 _LOOSE_LABEL = re.compile(rf"(?i)({_TOTAL})\b")  # "Total for March", but also "Total Wine"
-_CURRENCY = "[$€£¥]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL"
+_CURRENCY = f"[$€£¥]|{CURRENCY_CODES}"
 _AMOUNT = re.compile(rf"[-+\u2212(]?({_CURRENCY})? ?-?[0-9][0-9.,'\s]*(- ?)?({_CURRENCY}|%)? ?[-)]?")
 _MOST_NOTES = 5  # lines of one cell, below the totals
 
@@ -182,6 +183,7 @@ def _lines_from_end(file: SourceFile) -> Iterator[tuple[int, str]]:
 
 def _number(text: str, mark: str) -> float:
     """NaN where the mark cannot be the decimal one."""
+    text = re.sub(_CURRENCY, "", text)  # the dot of `Rs.` is no mark
     if text.count(mark) > 1:
         return math.nan
     magnitude = float(re.sub(f"[^0-9{mark}]", "", text).replace(mark, "."))

@@ -29,6 +29,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from ..documents import read_text
 from ..errors import SpecError, located, suggest
 from ..names import find_column
+from .currencies import CURRENCY_CODES
 from .expression import Expr, sql
 from .quoting import quote_text
 from .regex import translate_pattern
@@ -114,6 +115,7 @@ class MacroLibrary:
             "column": self._column,
             "apply_action": self._apply_action,
             "count_groups": lambda pattern: translate_pattern(str(pattern.value)).groups,
+            "currency_codes": CURRENCY_CODES,
             "raise_error": _raise_error,
         }
 
