@@ -10,7 +10,8 @@ from ..errors import SpecError, suggest
 from ..sql.expression import Expr
 from ..sql.quoting import Dialect
 from ..sql.relation import Relation
-from .written_numbers import Mark
+from ..sql.types import Type
+from .written_numbers import NumberStyle
 
 
 def missing_input(name: str, location: str | None, given: Collection[str] = ()) -> SpecError:
@@ -36,4 +37,6 @@ class Context:
     aws_profile: str | None = None
     dialect: Dialect = "duckdb"  # for "athena", a step that cannot be deployed is an error that names it
     decimal: str | None = None  # as ReadOptions.decimal
-    marks: dict[tuple[Expr, bool], Mark] = field(default_factory=dict)  # so that a column is asked once
+    # So that a column is asked once, and the steps that read it share the work.
+    styles: dict[tuple[Expr, bool], NumberStyle] = field(default_factory=dict)
+    numbers: dict[tuple[Expr, Type, str], Expr] = field(default_factory=dict)

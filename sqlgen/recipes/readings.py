@@ -3,26 +3,34 @@
 import logging
 from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import lru_cache
-from typing import Protocol
+from typing import Literal, Protocol
 
 from ..engines.base import Engine
 from ..errors import DataError
 from ..sql.expression import Apply, Expr, literal, sql
-from ..sql.plan import Query
+from ..sql.plan import Query, inputs_first
 from ..sql.relation import Relation
 from ..sql.types import Type
+from .written_numbers import NumberStyle
 
 log = logging.getLogger("sqlgen")
 
-_SEARCHED_ROWS = 20_000
-_WITH_A_SIGN = r"\p{Sc} ?-?[0-9.]|[0-9] ?[\p{Sc}%]"
+# What text is read as a number for, which decides what an unclear cell does.
+Purpose = Literal[
+    "value",  # it stops the run
+    "validity",  # it is invalid, and only a doubt about the column stops the run
+    "order",  # it leaves the column to be ordered as text
+]
 
 
 class Reader(Protocol):
     """Reads text by what its column shows, which takes the rows."""
 
-    def read_number(self, text: Expr, target: Type, *, strict: bool) -> Expr: ...
+    def read_number(self, text: Expr, target: Type, purpose: Purpose) -> Expr: ...
+
+    def style_of(self, text: Expr, *, strict: bool) -> NumberStyle: ...
 
     def convert(self, value: Expr, target: Type) -> Expr: ...
 
@@ -44,6 +52,14 @@ class Reading(Apply):
 @lru_cache(maxsize=256)  # a column that many steps read is then looked at once
 def reading(cell: Expr, converted: Expr) -> Expr:
     return Reading(converted, cell) if isinstance(converted, Apply) else converted
+
+
+def without_reading_filters(rows: Relation) -> Relation:
+    """With the rows that filters on such cells remove. TRUE keeps each one's place, which windows count."""
+    reads: dict[Expr, bool] = {}
+    for part in inputs_first(rows.filters, lambda part: part.args):
+        reads[part] = isinstance(part, Reading) or any(reads[arg] for arg in part.args)
+    return replace(rows, filters=tuple(literal(True) if reads[test] else test for test in rows.filters))
 
 
 def warn_of_lost_columns(engine: Engine, rows: Relation, new_parts: list[Query | Expr], where: str) -> None:
@@ -68,10 +84,4 @@ def _loss(engine: Engine, rows: Relation, name: str, read: Reading) -> str | Non
     if not has_row(both, sql("x IS NOT NULL", x=read)) and has_row(both, sql("x <> ''", x=both["text"])):
         kind = "date" if read.type.is_temporal else "number"
         return f"no cell of {name!r} ({read.cell.type}) is a {kind}, so all count as null"
-    first = both.limit(_SEARCHED_ROWS)
-    is_lost = sql(
-        "x IS NULL AND regexp_like(text, shape)", x=first["value"], text=first["text"], shape=_WITH_A_SIGN
-    )
-    if read.type.is_number and has_row(first, is_lost):
-        return f"cells of {name!r} with a currency or percent sign are no numbers, so they count as null"
     return None

@@ -30,7 +30,7 @@ class Tables:
 
 
 def standalone_sql(job: Job, dialect: Dialect, tables: Tables) -> str:
-    for name in tables.others.keys() - job.other_names:
+    for name in sorted(tables.others.keys() - job.other_names):
         raise SpecError(
             f"--with-table names {name!r}, which has no --with to supply its columns",
             hint=suggest(name, job.other_names, "names given"),

@@ -1,13 +1,13 @@
 """What an operation is given: the rows so far, its parameters, and ways to write its result."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from ..engines.base import Engine
-from ..errors import SpecError
+from ..errors import DataError, SpecError
 from ..io.casts import portable_value
 from ..io.text_types import SERIAL
 from ..sql.expression import Expr, Literal, Raw, literal, sql
@@ -15,10 +15,18 @@ from ..sql.relation import Relation
 from ..sql.types import TIMESTAMP, VARCHAR, Type
 from .context import Context
 from .date_reading import find_order, known_order, read_dates
-from .readings import READER
+from .readings import READER, Purpose, without_reading_filters
 from .typed_text import TypedText
-from .values import convert, in_common_type, is_missing
-from .written_numbers import Mark, bare_number, find_mark, known_mark, parts_of, plain_number, written_number
+from .values import convert, in_common_type, is_missing, number_from_text
+from .written_numbers import (
+    NumberStyle,
+    bare_number,
+    find_style,
+    known_mark,
+    parts_of,
+    plain_number,
+    written_number,
+)
 
 
 @dataclass
@@ -31,7 +39,7 @@ class Step:
     matching: Expr | None = None  # the conditions
     used_conditions: bool = False
     _questions: int = 0
-    _marks_sought: int = 0
+    _styles_sought: int = 0
 
     def __getitem__(self, parameter: str) -> Any:
         return self.parameters[parameter]
@@ -124,34 +132,59 @@ class Step:
         finally:
             READER.reset(token)
 
-    def read_number(self, text: Expr, target: Type, *, strict: bool) -> Expr:
-        if text.is_aggregate or not any(isinstance(part, Raw) for part in parts_of(text)):
+    def read_number(self, text: Expr, target: Type, purpose: Purpose) -> Expr:
+        if not _is_from_cells(text):
             return plain_number(text, target)
-        mark = self.decimal_mark(text, strict=strict)
-        return written_number(text, target, mark, or_fail=strict and mark != self.context.decimal)
+        numbers, strict = self.context.numbers, purpose != "order"
+        if (text, target, purpose) not in numbers:
+            style = self.style_of(text, strict=strict)
+            name = next((repr(name) for name, cell in self.rows.columns.items() if cell is text), "a value")
+            numbers[text, target, purpose] = written_number(
+                text,
+                target,
+                style,
+                checks_marks=strict and style.mark != self.context.decimal,
+                subject=f"step {self.number} needs numbers, and {name}" if purpose == "value" else "",
+            )
+        return numbers[text, target, purpose]
 
-    def decimal_mark(self, text: Expr, *, strict: bool = True) -> Mark:
-        """Most columns need none, so only a mark is recorded, and compiling offline does not insist."""
-        context = self.context
-        if isinstance(text, TypedText) and (known := known_mark(text.holds)):
-            return known  # to ask would run the earlier steps once more
-        if (text, strict) not in context.marks:
-            self._marks_sought += 1
-            key = f"{self.fingerprint}.{self._marks_sought} decimal mark"
-            engine = None if key in context.facts else context.engine
-            if engine and (mark := find_mark(engine, self.rows, text, context.decimal, strict=strict)):
-                context.facts[key] = mark
-            context.marks[text, strict] = context.facts.get(key, context.decimal or "")
-        return context.marks[text, strict]
+    def bare_number(self, text: Expr) -> Expr:
+        """The text of a number as casts take it, without the marks and the unit that its column shows."""
+        return bare_number(text, self.style_of(text, strict=True))
+
+    def style_of(self, text: Expr, *, strict: bool) -> NumberStyle:
+        """Most columns have none, so only a style is recorded, and compiling offline does not insist."""
+        context, facts = self.context, self.context.facts
+        if not _is_from_cells(text):
+            return NumberStyle()
+        if isinstance(text, TypedText) and text.holds.type.is_number and (known := known_mark(text.holds)):
+            return NumberStyle(known)  # to ask would run the earlier steps once more
+        if (text, strict) not in context.styles:
+            self._styles_sought += 1
+            keys = [f"{self.fingerprint}.{self._styles_sought} {what}" for what in ("decimal mark", "unit")]
+            if context.engine and keys[0] not in facts:
+                found = self._find_style(context.engine, text, strict=strict)
+                facts.update((key, part) for key, part in zip(keys, found, strict=True) if part)
+            mark, unit = facts.get(keys[0], context.decimal or ""), facts.get(keys[1], "")
+            context.styles[text, strict] = NumberStyle(mark, unit)
+        return context.styles[text, strict]
+
+    def _find_style(self, engine: Engine, text: Expr, *, strict: bool) -> NumberStyle:
+        """Filters that read text are slow to plan, so they count only if there is a doubt without them."""
+        find = partial(find_style, engine, text=text, given=self.context.decimal, strict=strict)
+        if (quick := without_reading_filters(self.rows)).filters != self.rows.filters:
+            with suppress(DataError):
+                return find(quick)
+        return find(self.rows)
 
     def is_invalid(self, value: Expr, type_: Type) -> Expr:
         """There, but not of this type. 1.5 is not a valid int."""
         if value.type == type_ or type_ == VARCHAR:
             return literal(False)
-        exact = type_.is_integer and (value.type == VARCHAR or value.type.is_number)
-        converted = self.convert(value, type_)
-        if exact:
-            bare = bare_number(value, self.decimal_mark(value)) if value.type == VARCHAR else value
+        is_written = value.type == VARCHAR and type_.is_number
+        converted = number_from_text(value, type_, "validity") if is_written else self.convert(value, type_)
+        if type_.is_integer and (is_written or value.type.is_number):
+            bare = self.bare_number(value) if is_written else value
             converted = sql("IF(a IS NOT NULL, parse_number(x, type))", a=converted, x=bare, type=str(type_))
         return sql("NOT missing AND converted IS NULL", missing=is_missing(value), converted=converted)
 
@@ -172,3 +205,8 @@ class Step:
                 )
             facts[key] = find(engine)
         return facts[key]
+
+
+def _is_from_cells(text: Expr) -> bool:
+    """A constant or a summary has no column to ask."""
+    return not text.is_aggregate and any(isinstance(part, Raw) for part in parts_of(text))

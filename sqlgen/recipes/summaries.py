@@ -14,6 +14,7 @@ from .values import (
     as_meant,
     doubles,
     finite,
+    holds_amounts,
     in_common_type,
     number_from_text,
     numbers,
@@ -66,8 +67,8 @@ def _column_mode(rows: Relation, value: Expr, ties: str) -> Expr:
 
 
 def extreme(way: str, value: Expr, apply: Apply) -> Expr:
-    """`min` or `max`. Text that holds only numbers is compared as numbers."""
-    if isinstance(value, TypedText):
+    """`min` or `max`. Text that holds only numbers is compared as numbers, and so are amounts."""
+    if isinstance(value, TypedText) and value.holds.type != VARCHAR:
         if value.holds.type.is_number and not value.is_exact:
             return apply(sql(f"{way}(x)", x=as_meant(value)))
         return apply(sql(f"{way}_by(x, meant)", x=value, meant=as_meant(value)))
@@ -75,12 +76,15 @@ def extreme(way: str, value: Expr, apply: Apply) -> Expr:
     plain = apply(sql(f"{way}(x)", x=value))
     if value.type != VARCHAR:
         return plain
-    number = number_from_text(value, DOUBLE, strict=False)
+    number = number_from_text(value, DOUBLE, "order")
+    by_number = apply(sql(f"{way}_by(x, n)", x=value, n=number))
+    if holds_amounts(value):
+        return sql("coalesce(by_number, plain)", by_number=by_number, plain=plain)
     return sql(
         "IF(texts = numbers, by_number, plain)",
         texts=apply(sql("count(x)", x=value)),
         numbers=apply(sql("count(x)", x=number)),
-        by_number=apply(sql(f"{way}_by(x, n)", x=value, n=number)),
+        by_number=by_number,
         plain=plain,
     )
 

@@ -8,7 +8,7 @@ from ..sql import types
 from ..sql.expression import Expr, literal, sql
 from ..sql.relation import SortKey
 from ..sql.types import BOOLEAN, DOUBLE, VARCHAR, Type, common_type
-from .readings import READER, reading
+from .readings import READER, Purpose, reading
 from .typed_text import TypedText
 from .written_numbers import plain_number
 
@@ -79,7 +79,7 @@ def convert(value: Expr, target: Type) -> Expr:
     if target == BOOLEAN:
         return sql("x <> 0" if source.is_number else "parse_boolean(x)", x=value)
     if source == VARCHAR:
-        return reading(value, number_from_text(value, target))
+        return number_from_text(value, target)
     if source == types.REAL:  # the engines cast it differently
         return convert(convert(value, DOUBLE), target)
     if source == DOUBLE and target == types.REAL:
@@ -95,12 +95,18 @@ def _always_fits(source: Type, target: Type) -> bool:
     return (source.is_number and target == DOUBLE) or (source.is_temporal and target.is_temporal)
 
 
-def number_from_text(text: Expr, target: Type, *, strict: bool = True) -> Expr:
-    """Unless `strict`, a number with marks that its column had not shown is NULL, and no error."""
+def number_from_text(text: Expr, target: Type, purpose: Purpose = "value") -> Expr:
     if isinstance(text, TypedText) and text.holds.type == BOOLEAN:
         return convert(convert(text, BOOLEAN), target)
     reader = READER.get()
-    return reader.read_number(text, target, strict=strict) if reader else plain_number(text, target)
+    number = reader.read_number(text, target, purpose) if reader else plain_number(text, target)
+    return number if purpose == "order" else reading(text, number)
+
+
+def holds_amounts(text: Expr) -> bool:
+    """Whether the column has cells such as `$5` or `5%`."""
+    reader = READER.get()
+    return bool(reader and reader.style_of(text, strict=False).unit)
 
 
 def as_meant(value: Expr) -> Expr:

@@ -1,12 +1,17 @@
 import csv
 from collections import Counter
+from dataclasses import replace
 from datetime import date, datetime
+from operator import eq
 
 import pytest
-from recipe_support import Case, check, each, run_steps, step
+from recipe_support import Case, check, each, run_steps, step, table
 
 from sqlgen.errors import DataError, SpecError
+from sqlgen.recipes.compiler import compile_recipe
+from sqlgen.recipes.context import Context
 from sqlgen.recipes.loader import load_recipe
+from sqlgen.recipes.model import Recipe
 
 
 def masking(operation, pairs, where=(), /, **parameters):
@@ -208,3 +213,15 @@ def test_rows_are_shuffled_within_nested_groups(engine):
     given = {"g": [[1, None], [1, None], [2]], "x": [5, 5, 7]}
     shuffle = step("SHUFFLE_ROWS", sourceColumns=["x"], groupByColumns=["g"])
     assert run_steps(engine, [shuffle], given) == given
+
+
+@pytest.mark.parametrize("groups", [[], ["g"]])
+def test_a_table_without_an_order_is_shuffled_too(engine, groups):
+    given = table({name: list(range(100)) for name in ("id", "a", "b")} | {"g": [0, 1] * 50})
+    shuffle = Recipe([step("SHUFFLE_ROWS", sourceColumns=["a", "b"], groupByColumns=groups)])
+    rows = compile_recipe(shuffle, replace(given, order=()), Context(engine))
+    ids, a, b, _ = zip(*engine.query(rows.sql_for(engine)).rows, strict=True)
+    assert sorted(a) == sorted(b) == sorted(ids)
+    assert not groups or [n % 2 for n in a] == [n % 2 for n in ids]
+    # One or two agree by chance, and 25 less than once in 10**18 runs.
+    assert max(sum(map(eq, *pair)) for pair in ((ids, a), (ids, b), (a, b))) < 25

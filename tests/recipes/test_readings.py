@@ -1,8 +1,7 @@
 import pytest
 from recipe_support import run_steps, step
 
-GIVEN = {"price": ["$1.5", ""], "mixed": ["n/a", "2"], "serial": [32957, None], "empty": ["", None]}
-GIVEN["partly"] = ["0", "$1,234.50"]
+GIVEN = {"price": ["1.5 kg", ""], "mixed": ["n/a", "2"], "serial": [32957, None], "empty": ["", None]}
 TOTAL = {"targetColumnName": "y", "sourceColumnName": "price"}
 
 
@@ -12,10 +11,6 @@ TOTAL = {"targetColumnName": "y", "sourceColumnName": "price"}
         (
             step("MULTIPLY", sourceColumn1="price", value2=2, targetColumn="y"),
             "'price' (varchar) is a number",
-        ),
-        (
-            step("CHANGE_DATA_TYPE", sourceColumn="partly", columnDataType="double"),
-            "'partly' with a currency",
         ),
         (step("YEAR", sourceColumn="serial", targetColumn="y"), "'serial' (integer) is a date"),
         (step("YEAR", sourceColumn="price", targetColumn="y"), "'price' (varchar) is a date"),

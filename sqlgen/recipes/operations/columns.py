@@ -21,9 +21,9 @@ _ON_FAILURE = one_of("REPLACE_WITH_NULL").optional()
 @operation.using("conversion")(
     "CHANGE_DATA_TYPE",
     "Converts a column in place. What does not convert becomes null, and its row stays. A whole type cuts "
-    "the fraction off (`1.5` gives 1), `1,200.50` and `1.200,50` are read as the column shows, and `decimal` is "
-    "decimal(38,18). A number becomes a timestamp as seconds since 1970, unless it spells a date, as "
-    "20240131 does.",
+    "the fraction off (`1.5` gives 1), `1,200.50`, `1.200,50` and `$5` are read as the column shows, `12%` "
+    "stops the run, and `decimal` is decimal(38,18). A number becomes a timestamp as seconds since 1970, "
+    "unless it spells a date, as 20240131 does.",
     sourceColumn=COLUMN,
     columnDataType=DATA_TYPE,
     replaceType=_ON_FAILURE,

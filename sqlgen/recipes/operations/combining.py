@@ -14,7 +14,6 @@ from ..second_inputs import second_inputs
 from ..step import Step
 from ..typed_text import TypedText, carried_over, stacked
 from ..values import as_text, in_common_type
-from ..written_numbers import bare_number
 from .grouping import distinct_columns
 
 operation = Category("data_structure", use="nothing")
@@ -51,7 +50,7 @@ def _comparable(left: Step, left_key: Expr, right: Step, right_key: Expr) -> lis
 def _respelled(step: Step, key: TypedText) -> Expr:
     """Text that two files spell differently, in one spelling. Odd cells stay as they are."""
     if key.holds.type.is_number:
-        return bare_number(key, step.decimal_mark(key))
+        return step.bare_number(key)
     moment = step.convert(key, TIMESTAMP) if key.holds.type.is_temporal else key
     return sql("coalesce(a, x)", a=as_text(moment), x=key)
 
@@ -61,7 +60,7 @@ def _read_as(step: Step, key: Expr, other: Type) -> Expr:
     if key.type != VARCHAR or other.children:
         return key
     if other.is_integer:
-        return sql("parse_number(x, 'bigint')", x=bare_number(key, step.decimal_mark(key)))
+        return sql("parse_number(x, 'bigint')", x=step.bare_number(key))
     return step.convert(key, DOUBLE if other.is_number else other)
 
 

@@ -82,15 +82,16 @@ def shuffle_rows(step: Step) -> Relation:
     if (test := step.condition()) is not None:
         groups.append(sql("coalesce(test, FALSE)", test=test))
 
-    def shuffled(name: str) -> Expr:
+    def random_order(name: str, number: int) -> list[SortKey]:
         # Trino would take two sort keys with the same text for one.
-        draw = sql("share + n", share=uniform(step, name), n=step["sourceColumns"].index(name))
-        place = rows.over(sql("row_number()"), partition_by=groups, order_by=[SortKey(draw)])
-        return rows.over(
-            sql("nth_value(x, n)", x=rows[name], n=place),
-            partition_by=groups,
-            order_by=rows.order,
-            frame=ALL_ROWS,
-        )
+        return [SortKey(sql("share + n", share=uniform(step, name), n=number))]
 
-    return step.replace_all({name: shuffled(name) for name in step["sourceColumns"]})
+    # Without any order, the rows would stay sorted by their places, and each would get its own value back.
+    order = rows.order or random_order("", -1)
+
+    def shuffled(name: str, number: int) -> Expr:
+        place = rows.over(sql("row_number()"), partition_by=groups, order_by=random_order(name, number))
+        value = sql("nth_value(x, n)", x=rows[name], n=place)
+        return rows.over(value, partition_by=groups, order_by=order, frame=ALL_ROWS)
+
+    return step.replace_all({name: shuffled(name, n) for n, name in enumerate(step["sourceColumns"])})
