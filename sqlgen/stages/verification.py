@@ -11,6 +11,8 @@ from ..errors import DataError, Problem, SpecError, located
 from ..project.column_changes import ColumnChange, column_changes
 from ..project.views import View
 from ..sql.athena_rules import storable
+from ..sql.expression import Apply, Expr
+from ..sql.plan import inputs_first
 from ..sql.quoting import TableName, quote_name
 from ..sql.relation import Relation
 from .differences import Difference, Row, differences
@@ -94,13 +96,22 @@ class Verifier:
         if _VOLATILE.search(view.select_sql):
             again = _run_locally(duck, view)
             volatile = [
-                n for i, n in enumerate(names) if differences([n], _pick(local, [i]), _pick(again, [i]))
+                name
+                for index, name in enumerate(names)
+                if _is_drawn(view.relation[name])
+                or differences([name], _pick(local, [index]), _pick(again, [index]))
             ]
         kept = [index for index, name in enumerate(names) if name not in volatile]
         types = column_changes(dict(local.columns), dict(remote.columns))
         remote = remote if types else as_spelled_in(view.schema, remote)
         found = differences([names[index] for index in kept], _pick(local, kept), _pick(remote, kept))
         return Comparison(view.name, len(remote.rows), found if kept else [], types, volatile)
+
+
+def _is_drawn(column: Expr) -> bool:
+    """Two runs do not always show it: a shuffle keeps the values, and a coin may fall as often each way."""
+    parts = inputs_first([column], lambda part: part.args)
+    return any(isinstance(part, Apply) and part.shape.is_volatile for part in parts)
 
 
 def _run_locally(duck: DuckDB, view: View) -> Result:

@@ -215,11 +215,12 @@ def test_rows_are_shuffled_within_nested_groups(engine):
     assert run_steps(engine, [shuffle], given) == given
 
 
-@pytest.mark.parametrize("groups", [[], ["g"]])
-def test_a_table_without_an_order_is_shuffled_too(engine, groups):
+@pytest.mark.parametrize(("groups", "order", "seed"), [("", "", None), ("g", "", None), ("g", "g", 1)])
+def test_a_table_with_no_order_or_with_ties_is_shuffled_too(engine, groups, order, seed):
     given = table({name: list(range(100)) for name in ("id", "a", "b")} | {"g": [0, 1] * 50})
-    shuffle = Recipe([step("SHUFFLE_ROWS", sourceColumns=["a", "b"], groupByColumns=groups)])
-    rows = compile_recipe(shuffle, replace(given, order=()), Context(engine))
+    shuffle = Recipe([step("SHUFFLE_ROWS", sourceColumns=["a", "b"], groupByColumns=list(groups))])
+    stored = replace(given, order=()).sort_by_names(list(order))
+    rows = compile_recipe(shuffle, stored, Context(engine, seed=seed))
     ids, a, b, _ = zip(*engine.query(rows.sql_for(engine)).rows, strict=True)
     assert sorted(a) == sorted(b) == sorted(ids)
     assert not groups or [n % 2 for n in a] == [n % 2 for n in ids]

@@ -75,13 +75,17 @@ def test_a_cell_that_differs_is_shown(project, cli, front):
 def test_random_columns_are_left_out_and_a_failure_leaves_no_scratch(project, cli, bucket):
     project.raw("dice", id=["1", "2", "x"])
     project.view("dice", {"id": {"type": "string"}})
+    copy = {"Operation": "DUPLICATE", "Parameters": {"sourceColumn": "id", "targetColumn": "dealt"}}
+    deal = {"Operation": "SHUFFLE_ROWS", "Parameters": {"sourceColumns": '["dealt"]'}}
     roll = {"Operation": "RANDOM", "Parameters": {"targetColumn": "roll"}}
-    project.view("dice", json.dumps([{"Action": roll}]), ending="recipe.json")
+    project.view(
+        "dice", json.dumps([{"Action": action} for action in (copy, deal, roll)]), ending="recipe.json"
+    )
     project.view("strict", {"id": {"type": "int", "conversion_required": True}}, source=f"{project.db}.dice")
     outcome = cli("verify", *PROD)
     assert outcome.out.splitlines() == [
         f"same     {project.db}.dice: 3 rows",
-        "  not compared, since every run differs: roll",
+        "  not compared, since every run differs: dealt, roll",
         f"failed   {project.db}.strict",
     ]
     assert (outcome.code, "strict.yaml" in outcome.err) == (1, True)

@@ -86,8 +86,8 @@ def shuffle_rows(step: Step) -> Relation:
         # Trino would take two sort keys with the same text for one.
         return [SortKey(sql("share + n", share=uniform(step, name), n=number))]
 
-    # Without any order, the rows would stay sorted by their places, and each would get its own value back.
-    order = rows.order or random_order("", -1)
+    # Rows that their order does not tell apart would stay sorted by place, and each get its own value back.
+    order = [*rows.order, *random_order("", -1)]
 
     def shuffled(name: str, number: int) -> Expr:
         place = rows.over(sql("row_number()"), partition_by=groups, order_by=random_order(name, number))
