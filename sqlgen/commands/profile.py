@@ -95,7 +95,7 @@ def profile(
 
     specs = [path for path in (config, rules) if path]
     outputs = dict.fromkeys(out or ["-"], "") if show_sql else _outputs(out or [], format_, bool(rules))
-    for destination in outputs.keys() - {"-"}:
+    for destination in sorted(outputs.keys() - {"-"}):
         refuse_overwriting(destination, [*specs, *(path for path in inputs if not Path(path).is_dir())])
     if stage:
         from ..project.protection import refuse_replacing_sources

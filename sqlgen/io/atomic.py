@@ -151,7 +151,7 @@ def _refuse_other_files(destination: Location, names: Iterable[str]) -> None:
 
 
 def _files_in(folder: Path) -> list[str]:
-    return [file.relative_to(folder).as_posix() for file in folder.rglob("*") if not file.is_dir()]
+    return sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if not file.is_dir())
 
 
 def _resolved(location: Location) -> Path:

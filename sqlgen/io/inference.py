@@ -173,7 +173,8 @@ def _why_text(column: _Column, found: TextType, options: ReadOptions) -> str | N
     if found.unsettled == "date_order":
         return f"{options.shown(min(column.values))} could be day first or month first (see --date-order)"
     if found.unsettled == "decimal":
-        return f"the marks in {options.shown(max(column.values, key=len))} could be read two ways (see --decimal)"
+        longest = max(sorted(column.values), key=len)
+        return f"the marks in {options.shown(longest)} could be read two ways (see --decimal)"
     most_odd = len(column.values) // 3
     odd = list(islice(filterfalse(looks_like_date, sorted(column.values)), most_odd + 1))
     if len(odd) <= most_odd and (odd or column.misfit):

@@ -95,7 +95,7 @@ def list_local(source: str) -> tuple[str, list[str]]:
         if re.fullmatch(r"\w+\.\w+", source) and split_ending(source)[0] not in FORMATS:
             hint += " For a view or table, name its stage, as in --stage dev."
         raise SpecError("there is no such file", where=source, hint=hint)
-    return root, list(names)
+    return root, sorted(names)  # part-1 and part-01 tie in their natural order
 
 
 def _split_pattern(source: str) -> tuple[str, str]:

@@ -120,7 +120,9 @@ def _read_column(source: str, node: Node, library: MacroLibrary, problems: Probl
     with problems.collect(given["type"].where):
         type_ = _read_type(given["type"])
     values: dict[str, Any] = {"name": source}
-    for key in sorted(given.keys() - {"type", "skip"}, key=lambda key: (key == "default", given[key].line)):
+    for key in sorted(
+        (key for key in given if key not in ("type", "skip")), key=lambda key: key == "default"
+    ):
         entry = given[key]
         with problems.collect(entry.where):
             match key:

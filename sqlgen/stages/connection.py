@@ -48,7 +48,7 @@ def _trino(settings: dict[str, Any], root: Path) -> RemoteEngine:
             f"a Trino stage needs {' and '.join(missing)}",
             hint="Such as url: https://host:8443 and catalog: hive.",
         )
-    for key in settings.keys() & {"ca_bundle", "certificate", "key"}:
+    for key in sorted(settings.keys() & {"ca_bundle", "certificate", "key"}):
         path = root / Path(settings[key]).expanduser()
         if not path.exists():
             raise SpecError(f"there is no file {path}", hint=f"`{key}` is a path, from the project's folder.")

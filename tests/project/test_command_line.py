@@ -136,3 +136,20 @@ def test_a_reader_that_leaves_early_does_not_stop_the_run(tmp_path):
     done = subprocess.run([sys.executable, "-m", "sqlgen", "run"], cwd=tmp_path, stdout=writer, check=False)
     os.close(writer)
     assert (done.returncode, (tmp_path / "build/dev.duckdb").exists()) == (0, True)
+
+
+def test_rows_and_messages_do_not_depend_on_the_hash_seed(tmp_path):
+    files = {
+        f"in/part-{number}.csv": f'n,x\n"{len(number)},234",a\n' for number in ("1", "01", "001", "0001")
+    }
+    spec = "total: {type: int, decimal: x, conversion_required: perhaps, clean_actions: [nope]}"
+    write_project(tmp_path, FILES | files | {"config/shop/orders.yaml": spec})
+    script = (
+        "import logging, sqlgen; logging.basicConfig(level='INFO');"
+        "print(sqlgen.convert('in')['n'].to_pylist()); sqlgen.run()"
+    )
+    for seed in "12":
+        env = os.environ | {"PYTHONHASHSEED": seed}
+        done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True)
+        assert done.stdout == b"['4,234', '3,234', '2,234', '1,234']\n"
+        assert re.search(rb"(?s)marks in '1,234'.*'x'.*conversion_required.*'nope'", done.stderr)
