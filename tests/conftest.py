@@ -4,6 +4,7 @@ import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -31,6 +32,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants in those of our modules that earlier tests happen to have imported.
+patch("hypothesis.internal.conjecture.providers.is_local_module_file", lambda _: False).start()
 
 CHECKOUT = Path(__file__).parent.parent
 

@@ -1,5 +1,6 @@
 import os
 import pty
+import random
 import resource
 import signal
 import subprocess
@@ -75,10 +76,12 @@ def test_standard_input_a_closed_pipe_and_light_imports():
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.xlsx"])
 def test_a_full_disk_leaves_the_earlier_output(save, tmp_path, name):
-    source = save("a,b\n" + "".join(f"{number},{hash(str(number))}\n" for number in range(5000)))
+    chance = random.Random(1)
+    source = save("a,b\n" + "".join(f"{number},{chance.getrandbits(63)}\n" for number in range(5000)))
     out = save("earlier", name)
     done = subprocess.run(
         [*SQLGEN, "convert", source, "-o", out],
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # a cut-off .pyc would break every later import
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
         capture_output=True,
         text=True,
