@@ -27,13 +27,15 @@ stages:
 
 
 def write_project(folder, files):
-    """`files` maps a path to text, or to {column: values} for a Parquet file."""
+    """`files` maps a path to text or bytes, or to {column: values} for a Parquet file."""
     usual = {} if (Path(folder) / "sqlgen.yaml").exists() else {"sqlgen.yaml": STAGES}
     for name, content in (usual | files).items():
         path = Path(folder) / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, str):
             path.write_text(dedent(content).lstrip("\n"))
+        elif isinstance(content, bytes):
+            path.write_bytes(content)
         else:
             pq.write_table(pa.table(content), path)
 

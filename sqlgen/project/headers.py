@@ -1,6 +1,7 @@
 """The guard in a stored view against a CSV file whose header has changed since."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..engines.base import Engine
@@ -12,7 +13,8 @@ if TYPE_CHECKING:
     from ..io.sources import SourceFile
 
 _SMALL_BYTES = 1_000_000
-_MOST_REPEATS = 1000  # in a pattern of DuckDB's
+_MOST_REPEATS = 100  # in a pattern of DuckDB's
+_TITLE = r'(?:[^\r\n"]|"[^\r\n"]*")*'
 _AS_LINES = (
     "auto_detect = false, header = false, delim = chr(31), quote = '', escape = '', comment = ''"
     ", compression = 'none', strict_mode = false, ignore_errors = true, buffer_size = 2097152"
@@ -31,20 +33,30 @@ def changed_headers(engine: Engine, data: "Dataset") -> str:
 
 
 def _header_queries(data: "Dataset") -> Iterator[str]:
-    """A query for each file would cost more than reading small ones whole."""
+    """A query for each file would cost more than reading small ones whole.
+
+    After mixed line breaks or an open quote in a title, DuckDB reads no rows and says nothing. That is no header.
+    """
     from ..io.scan import Scan
 
     small: dict[int, list[SourceFile]] = {}  # by the lines above their header
-    for skip, file in ((scan.skip, file) for scan in data.scans for file in scan.files):
-        if file.path.stat().st_size < _SMALL_BYTES and skip <= _MOST_REPEATS:
-            small.setdefault(skip, []).append(file)
-        else:
-            lines = Scan("read_csv", (file,), f", skip = {skip}, {_AS_LINES}").call
-            yield f"(SELECT {quote_text(str(file.path))} AS path, line FROM {lines} LIMIT 1)"
+    for scan, file in ((scan, file) for scan in data.scans for file in scan.files):
+        if file.path.stat().st_size < _SMALL_BYTES and scan.skip <= _MOST_REPEATS:
+            small.setdefault(scan.skip, []).append(file)
+            continue
+        lines = Scan("read_csv", (file,), f", skip = {scan.skip}, {_AS_LINES}").call
+        header = f"(FROM {lines} LIMIT 1)"
+        if scan.skip:
+            header = f"IF((SELECT true FROM {replace(scan, files=(file,)).call} LIMIT 1), {header}, NULL)"
+        yield f"SELECT {quote_text(str(file.path))} AS path, {header} AS line"
     for skip, files in small.items():
         line = quote_text(rf"^\x{{feff}}?(?:[^\r\n]*(?:\r\n?|\n)){{{skip}}}([^\r\n]*)")
+        plain = "|".join(
+            rf"^(?:{_TITLE}{end}){{{skip}}}[^\r\n]*(?:{end}|$)" for end in (r"\r\n", r"\n", r"\r")
+        )
+        header = f"IF(regexp_matches(content, {quote_text(plain)}), regexp_extract(content, {line}, 1), NULL)"
         texts = f"read_text({Scan('read_text', tuple(files)).paths})"
-        yield f"SELECT filename AS path, regexp_extract(content, {line}, 1) AS line FROM {texts}"
+        yield f"SELECT filename AS path, {header} AS line FROM {texts}"
 
 
 def guarded(view: TableName, select: str, schema: Schema, changed: Sequence[str]) -> str:

@@ -102,7 +102,7 @@ def test_a_query_shows_new_rows_but_refuses_columns_that_moved(tmp_path, monkeyp
     monkeypatch.setattr("sqlgen.project.headers._SMALL_BYTES", small_bytes)
 
     def rows_after(text):
-        write_project(tmp_path, {"raw/orders/1.csv": text})
+        write_project(tmp_path, {"raw/orders/1.csv": text.encode()})
         return sqlgen.query("FROM a.orders", folder=tmp_path).to_pydict()
 
     write_project(tmp_path, FOLDER | {"raw/orders/1.csv": "Export of March\n\nid,amt\n1,5.5\n"})
@@ -111,8 +111,10 @@ def test_a_query_shows_new_rows_but_refuses_columns_that_moved(tmp_path, monkeyp
     sqlgen.run(folder=tmp_path)
     assert rows_after("Export of April\n\nid,amt\n1,5.5\n2,7\n") == {"id": [1, 2], "amt": [5.5, 7]}
     assert rows_after("\ufeffSaved by Excel\r\n\r\nid,amt\r\n4,2\r\n") == {"id": [4], "amt": [2]}
-    with pytest.raises(sqlgen.DataError, match="header has changed"):
-        rows_after("A longer\ntitle\n\nid,amt\n4,2\n")
+    assert rows_after('"May, final"\r\n\r\nid,amt\r\n4,"2\n"\r\n') == {"id": [4], "amt": [2]}
+    for title in ("A longer\ntitle\n\n", "Other line breaks\r\n\r\n", '"An open quote\n\n'):
+        with pytest.raises(sqlgen.DataError, match="header has changed"):
+            rows_after(f"{title}id,amt\n4,2\n")
     moved = "Export of May\n\namt,id\n9,3\n"
     with pytest.raises(sqlgen.DataError, match=r"header has changed since a\.orders"):
         rows_after(moved)
@@ -144,3 +146,13 @@ def test_slips_in_a_spec_are_named(tmp_path, spec, message):
     write_project(tmp_path, FOLDER | {"config/a/orders.yaml": spec})
     with pytest.raises(sqlgen.SpecError, match=message):
         sqlgen.run(folder=tmp_path)
+
+
+@pytest.mark.parametrize("small_bytes", [0, 1000])
+def test_the_guard_leaves_an_export_parallel(tmp_path, monkeypatch, small_bytes):
+    monkeypatch.setattr("sqlgen.project.headers._SMALL_BYTES", small_bytes)
+    write_project(tmp_path, FOLDER | {"raw/orders/1.csv": "Export of March\n\nid,amt\n1,5.5\n"})
+    sqlgen.run(folder=tmp_path)
+    with duckdb.connect(tmp_path / "build/dev.duckdb", read_only=True, config={"threads": 2}) as client:
+        [(_, plan)] = client.execute("EXPLAIN (FORMAT json) COPY a.orders TO 'unwritten.parquet'").fetchall()
+    assert json.loads(plan)[0]["name"] == "BATCH_COPY_TO_FILE"  # COPY_TO_FILE keeps order with one thread
