@@ -40,7 +40,7 @@ def _header_queries(data: "Dataset") -> Iterator[str]:
     from ..io.scan import Scan
 
     small: dict[int, list[SourceFile]] = {}  # by the lines above their header
-    for scan, file in ((scan, file) for scan in data.scans for file in scan.files):
+    for scan, file in [(each, file) for each in data.scans for file in each.files]:
         if file.path.stat().st_size < _SMALL_BYTES and scan.skip <= _MOST_REPEATS:
             small.setdefault(scan.skip, []).append(file)
             continue
