@@ -12,7 +12,7 @@ from operator import attrgetter
 from ..names import claim_name
 from .expression import Apply, Expr, Literal, Raw, Shape, Spelling, render
 from .graph import Graph, Node
-from .plan import Position, Total, Window
+from .plan import Lookup, Position, Total, Window
 from .quoting import quote_name
 from .terms import Binding, hole
 from .types import UNKNOWN
@@ -56,6 +56,9 @@ class Layout:
 
     def is_fenced(self, node: Node) -> bool:
         return self._dialect == "duckdb" and node.name is not None and node.copies > _MOST_COPIES
+
+    def spare_name(self, stem: str) -> str:
+        return claim_name(f"{stem}_", self._taken)
 
     def _place_all(self, nodes: Sequence[Node], filters: Sequence[Node]) -> None:
         placed, filters_before = 0, attrgetter("filters")
@@ -116,7 +119,7 @@ class Layout:
         if expr.is_aggregate:
             return False
         return (
-            isinstance(expr, Total)
+            isinstance(expr, Total | Lookup)
             or (isinstance(expr, Apply) and expr.shape is _ALIAS)
             or (node.uses > 1 and (node.size > self._longest_repeated or node.is_volatile))
             or node.depth >= _DEEPEST_INLINE
@@ -126,7 +129,7 @@ class Layout:
 
     def _name(self, node: Node) -> None:
         stem = "row" if isinstance(node.expr, Position) else node.label.column[:40].rstrip("_")
-        name = claim_name(f"{stem}_", self._taken)
+        name = self.spare_name(stem)
         node.name, node.size = quote_name(name), len(name)
         (self.totals if isinstance(node.expr, Total) else self.named)[node.level].append(node)
 

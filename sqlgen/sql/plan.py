@@ -57,6 +57,15 @@ class Window(Expr):
         return spelling is not None and bool(_STREAMING.fullmatch("".join(spelling.texts)))
 
 
+class Lookup(Window):
+    """The `value` of the row whose `key` is this row's `wanted`, of which there is exactly one. It is a join."""
+
+    __slots__ = ()
+
+    def __init__(self, value: Expr, key: Expr, wanted: Expr, filters: int) -> None:
+        super().__init__(value, (key, wanted), (), "", filters)
+
+
 class Total(Expr):
     """One value for all rows, from a subquery: an aggregate, or else the most frequent value of `value`."""
 

@@ -10,7 +10,7 @@ from .depth import COMFORTABLE_DEPTH, MOST_DEPTH, SELECT_DEPTH, window_depth, wi
 from .expression import Apply, Label, Literal, literal, render
 from .graph import Graph, Node
 from .layout import Layout, always_named
-from .plan import Query, Total, Window, inputs_first
+from .plan import Lookup, Query, Total, Window, inputs_first
 from .quoting import Dialect, quote_name
 from .shortcuts import can_fetch_totals, keeps_scan_order, keys_to_join_windows, passes_for
 from .terms import Binding
@@ -148,17 +148,29 @@ class _Selects:
         return statement.fetch if statement.fetches <= _MOST_FETCHES else None
 
     def _columns(self, level: int, rows: Lines) -> list[str]:
-        """What a level adds. Windows that are computed apart are joined to `rows` instead."""
+        """What a level adds. Lookups, and windows that are computed apart, are joined to `rows` instead."""
         named = self.layout.named[level]
+        lookups = [node for node in named if isinstance(node.expr, Lookup)]
         apart = [node for node in named if isinstance(node.expr, Window) and self.join_keys]
+        joins = [self._join_lookup(node, rows) for node in lookups]
         if apart:
-            keys = ", ".join(str(key.name) for key in self.join_keys)
-            windows = self.statement.add(
-                apart[0].label.step, _select([keys, *map(self._definition, apart)], rows)
-            )
-            rows.insert(1, f"JOIN {windows} USING ({keys})")
-            self.statement.rereads += 1
-        return [self._definition(node) for node in named if node not in apart]
+            joins.append(self._join_windows(apart, rows))
+        rows[1:1] = joins
+        self.statement.rereads += len(joins)
+        return [self._definition(node) for node in named if node not in apart and node not in lookups]
+
+    def _join_windows(self, windows: list[Node], rows: Lines) -> str:
+        keys = ", ".join(str(key.name) for key in self.join_keys)
+        name = self.statement.add(
+            windows[0].label.step, _select([keys, *map(self._definition, windows)], rows)
+        )
+        return f"JOIN {name} USING ({keys})"
+
+    def _join_lookup(self, lookup: Node, rows: Lines) -> str:
+        value, key, wanted = (self._spell(arg)[0] for arg in lookup.args)
+        alias = quote_name(self.layout.spare_name("key"))
+        columns = [f"{key} AS {alias}", f"{value} AS {lookup.name}"]
+        return f"JOIN {self.statement.add(lookup.label.step, _select(columns, rows))} ON {alias} = {wanted}"
 
     def _sort_keys(self) -> list[tuple[Node | str, str]]:
         """A key is an output's name, or gets a name of its own: in ORDER BY, outputs hide sources."""

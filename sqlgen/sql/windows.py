@@ -1,10 +1,10 @@
-"""Values of other rows whose plain spelling would take quadratic time on Athena."""
+"""Values of other rows whose plain spelling is very slow on one of the engines."""
 
 from collections.abc import Sequence
 
 from .expression import Expr, sql
-from .plan import PerEngine, SortKey
-from .relation import Relation
+from .plan import Lookup, PerEngine, SortKey
+from .relation import ALL_ROWS, Relation
 from .types import DOUBLE
 
 SO_FAR = "ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW"
@@ -23,6 +23,23 @@ def last_known(rows: Relation, value: Expr, order: Sequence[SortKey], keys: Sequ
         duckdb=rows.over(
             sql("last_value(x) IGNORE NULLS", x=value), partition_by=keys, order_by=order, frame=SO_FAR
         ),
+    )
+
+
+def dealt(
+    rows: Relation, value: Expr, order: Sequence[SortKey], new_order: Sequence[SortKey], keys: Sequence[Expr]
+) -> Expr:
+    """Within each group, the nth row in `new_order` gets the value of the nth in `order`.
+
+    For nth_value, DuckDB loads a whole chunk of the column for each row.
+    """
+    number = sql("row_number()")
+    nth = sql("nth_value(x, n)", x=value, n=rows.over(number, partition_by=keys, order_by=new_order))
+    own, wanted = (rows.over(number, order_by=[*map(SortKey, keys), *way]) for way in (order, new_order))
+    return PerEngine(
+        value.type,
+        athena=rows.over(nth, partition_by=keys, order_by=order, frame=ALL_ROWS),
+        duckdb=Lookup(value, own, wanted, len(rows.filters)),
     )
 
 

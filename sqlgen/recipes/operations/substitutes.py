@@ -4,8 +4,9 @@ from datetime import date, datetime, time
 
 from ...errors import SpecError
 from ...sql.expression import Expr, sql
-from ...sql.relation import ALL_ROWS, Relation, SortKey
+from ...sql.relation import Relation, SortKey
 from ...sql.types import DATE
+from ...sql.windows import dealt
 from ..definition import Category
 from ..parameters import ANY_COLUMNS, COLUMNS, NUMBER, Parameter
 from ..randomness import between, uniform
@@ -89,9 +90,7 @@ def shuffle_rows(step: Step) -> Relation:
     # Rows that their order does not tell apart would stay sorted by place, and each get its own value back.
     order = [*rows.order, *random_order("", -1)]
 
-    def shuffled(name: str, number: int) -> Expr:
-        place = rows.over(sql("row_number()"), partition_by=groups, order_by=random_order(name, number))
-        value = sql("nth_value(x, n)", x=rows[name], n=place)
-        return rows.over(value, partition_by=groups, order_by=order, frame=ALL_ROWS)
-
-    return step.replace_all({name: shuffled(name, n) for n, name in enumerate(step["sourceColumns"])})
+    names = enumerate(step["sourceColumns"])
+    return step.replace_all(
+        {name: dealt(rows, rows[name], order, random_order(name, n), groups) for n, name in names}
+    )
