@@ -49,6 +49,7 @@ class _Statement:
     parts: list[tuple[str, Lines]] = field(default_factory=list)
     names: dict[Query, str] = field(default_factory=dict)
     taken: set[str] = field(default_factory=set)
+    in_scan_order: set[str] = field(default_factory=set)  # parts whose order storing them could lose
     rereads: int = 0
     fetches: int = 0
     is_volatile: bool = False
@@ -71,8 +72,11 @@ class _Statement:
         return name
 
     def with_clause(self) -> str:
-        reread = "NOT MATERIALIZED " * (0 < self.rereads <= _MOST_REREADS and not self.is_volatile)
-        parts = (f"{name} AS {reread}(\n  " + "\n  ".join(lines) + "\n)" for name, lines in self.parts)
+        are_reread = 0 < self.rereads <= _MOST_REREADS and not self.is_volatile
+        parts = []
+        for name, lines in self.parts:
+            hint = "NOT MATERIALIZED " * (are_reread or name in self.in_scan_order)
+            parts.append(f"{name} AS {hint}(\n  " + "\n  ".join(lines) + "\n)")
         return "WITH " + ",\n".join(parts) + "\n" if self.parts else ""
 
 
@@ -94,12 +98,11 @@ class _Selects:
         self.fetch = self._fetch_if_worthwhile()
         windows = [node.expr for node in graph.nodes if isinstance(node.expr, Window)]
         self.join_keys = keys_to_join_windows(query, graph) if self.fetch else []
-        self.streams = False  # no window needs the rows sorted
+        # No window needs the rows sorted.
+        self.streams = bool(self.fetch) and all(window.streams(query.source.scan_order) for window in windows)
         if self.join_keys:
             for node in graph.nodes:
                 node.is_sealed |= isinstance(node.expr, Window)  # so that it gets a name
-        elif self.fetch:
-            self.streams = all(window.streams(query.source.scan_order) for window in windows)
         self.keys = [] if self._keeps_scan_order(windows) else self._sort_keys()
         self.layout = Layout(
             graph, filters, (*query.source.names, *query.columns), is_squeezed=statement.is_squeezed
@@ -123,6 +126,8 @@ class _Selects:
                 step = (layout.named[level] or layout.conditions[level] or layout.totals[level])[0].label.step
                 self.depth += SELECT_DEPTH + bool(layout.conditions[level])
                 source = self.statement.add(step, _select(["*", *columns], rows))
+                if self.streams and self.join_keys:
+                    self.statement.in_scan_order.add(source)
 
         rows = self._rows(last, source)
         if query.group_keys:
@@ -164,6 +169,7 @@ class _Selects:
         name = self.statement.add(
             windows[0].label.step, _select([keys, *map(self._definition, windows)], rows)
         )
+        self.streams = False  # the join shuffles the rows for any later windows
         return f"JOIN {name} USING ({keys})"
 
     def _join_lookup(self, lookup: Node, rows: Lines) -> str:
