@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from inspect import Parameter, Signature
+from threading import Lock
 from typing import Any
 
 from ..errors import SqlgenError
 from .types import Type
 
 _PREFIX = "sqlgen_py_"
+# One batch at a time. A call such as os.urandom releases the GIL, which threads would then swap at every row.
+_COMPUTING = Lock()
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,9 @@ class PythonFunction:
         def compute(*columns: Any) -> Any:
             rows = zip(*(column.to_pylist() for column in columns), strict=True)
             try:
-                return pyarrow.array([None if None in row else self.compute(*row) for row in rows])
+                with _COMPUTING:
+                    results = [None if None in row else self.compute(*row) for row in rows]
+                return pyarrow.array(results)
             except SqlgenError as error:
                 on_failure(error)
                 raise
