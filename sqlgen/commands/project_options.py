@@ -47,7 +47,10 @@ StageName = Annotated[
 Db = Annotated[
     list[str] | None,
     typer.Option(
-        "--db", metavar="NAME", autocompletion=_complete_views("{db}"), help="Only this database's views. Repeatable."
+        "--db",
+        metavar="NAME",
+        autocompletion=_complete_views("{db}"),
+        help="Only this database's views. Repeatable.",
     ),
 ]
 ViewName = Annotated[

@@ -7,7 +7,8 @@ from .types import BOOLEAN, DATE, DOUBLE, TIMESTAMP, UNKNOWN, VARCHAR, Type, dec
 
 _BLANK = r"[\t-\r ]*"
 _UNSIGNED = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
-_DAY = r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}"
+_YEAR = "(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])"  # DuckDB prints the year 0 as 0001 (BC)
+_DAY = _YEAR + "-[0-9]{1,2}-[0-9]{1,2}"
 _TIME = r"(?: (?:[01]?[0-9]|2[0-3]):[0-5]?[0-9](?::[0-5]?[0-9](?:\.[0-9]{1,12})?)?)?"
 _TAKEN_BY_BOTH = {
     "integer": r"[+-]?[0-9]+",

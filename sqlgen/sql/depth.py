@@ -33,7 +33,7 @@ def with_filters_last(query: Query) -> Query:
     instead, so it waits only for the values that it reads.
     """
     roots = [*query.filters, *query.columns.values(), *(key.value for key in query.order)]
-    parts = inputs_first(roots, _arguments)
+    parts = inputs_first(roots, lambda part: part.args)
     early = min((part.filters for part in parts if isinstance(part, Window)), default=len(query.filters))
     moved: dict[Expr, Expr] = {}
     passed: list[Expr] = []  # by how many of the later filters, less one
@@ -46,7 +46,7 @@ def with_filters_last(query: Query) -> Query:
         return [passed[count - early - 1]] if count > early else []
 
     for part in parts:
-        args = [moved[arg] for arg in _arguments(part)]
+        args = [moved[arg] for arg in part.args]
         if isinstance(part, Window):
             groups = [*has_passed(part.filters), *(moved[value] for value in part.partition_by)]
             order = [key._replace(value=moved[key.value]) for key in part.order_by]
@@ -62,7 +62,3 @@ def with_filters_last(query: Query) -> Query:
         filters=[*(moved[test] for test in query.filters[:early]), *has_passed(len(query.filters))],
         order=[key._replace(value=moved[key.value]) for key in query.order],
     )
-
-
-def _arguments(expr: Expr) -> list[Expr]:
-    return [expr.ways["athena"]] if isinstance(expr, PerEngine) else list(expr.args)

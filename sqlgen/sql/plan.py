@@ -82,7 +82,7 @@ class PerEngine(Expr):
     __slots__ = ("ways",)
 
     def __init__(self, type_: Type, *, athena: Expr, duckdb: Expr) -> None:
-        super().__init__(type_)
+        super().__init__(type_, (athena,))  # either way shows what it is computed from
         self.ways: dict[Dialect, Expr] = {"athena": athena, "duckdb": duckdb}
 
 

@@ -30,7 +30,7 @@ CASES = {
         ("TRY_CAST(x AS boolean)", VARCHAR, {"TRUE": True, "f": False, "1": True, "yes": None, "N": None}),
         ("TRY_CAST(x AS date)", VARCHAR,
          {"2024-3-5": date(2024, 3, 5), "2024/03/05": None, "2024-03-05 10:00": None, "epoch": None,
-          "infinity": None, "24-03-05": None, "2023-02-29": None}),
+          "infinity": None, "24-03-05": None, "2023-02-29": None, "0000-01-02": None}),
         ("TRY_CAST(x AS timestamp)", VARCHAR,
          {"2024-03-05T10:00:00": None, "2024-03-05 24:00:00": None, "2024-03-05 10:00:00+02:00": None,
           "2024-03-05 10:00:00.123756": T("2024-03-05 10:00:00.124"),
