@@ -8,13 +8,16 @@ UNIT = f"(?:{CURRENCY}|%)"
 WHOLE_NEGATIVE = r"\([1-9][0-9]*\)|[1-9][0-9]*-"  # or a code, unless the column holds amounts
 
 _SPACES = " \xa0\u202f"
-_OPENING = f"[-+(\u2212{_SPACES}]*"
+_OPENING = f"[-+(\u2212\u2013{_SPACES}]*"
 _CLOSING = f"[-){_SPACES}]*"
 _NUMBER = f"[.,]?[0-9][-0-9.,)'\u2019{_SPACES}]*[A-Za-z]{{0,8}}[.]?"  # and a word, such as a multiplier
-_DOUBTFUL = rf"\A{_OPENING}(?:{UNIT}{_OPENING}{_NUMBER}|{_NUMBER} ?{UNIT}|{WHOLE_NEGATIVE}){_CLOSING}\z"
+_DASHED = "(?:\u2013 ?|- )[0-9][0-9.,]*"  # a negative number, or an item of a list
+_DOUBTFUL = (
+    rf"\A{_OPENING}(?:{UNIT}{_OPENING}{_NUMBER}|{_NUMBER} ?{UNIT}|{_DASHED}|{WHOLE_NEGATIVE}){_CLOSING}\z"
+)
 _DOUBT = (
     " (9 is a digit, x a letter). A percentage, a multiplier, a currency that the first rows did not show and"
-    " a whole number like (45) have no sure value. Rewrite such cells in a step before, as with REPLACE_TEXT,"
+    " an unusual minus, as in (45), have no sure value. Rewrite such cells in a step before, as with REPLACE_TEXT,"
     " or have REPLACE_WITH_NULL clear them."
 )
 

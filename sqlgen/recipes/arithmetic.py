@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from ..errors import SpecError
 from ..sql.expression import Expr, Literal, literal, sql
 from ..sql.types import BIGINT, DOUBLE, as_decimal
 from .values import as_number, convert
@@ -34,6 +35,14 @@ def remainder(left: Expr, right: Expr) -> Expr:
     elif left.type.name == "decimal" or right.type.name == "decimal":
         return sql("try(a % b)", a=left, b=_not_zero(right))
     return sql("a % b", a=left, b=_not_zero(right))
+
+
+def logarithm(value: Expr, base: float | None = None) -> Expr:
+    """To base e unless one is given. The usual bases have functions that make log 1000 exactly 3."""
+    if base is not None and (base <= 0 or base == 1):
+        raise SpecError(f"there is no logarithm to base {base}", hint="A base is above 0, and not 1.")
+    formula = "ln(x)" if base is None else f"log{base:g}(x)" if base in (2, 10) else "log(base, x)"
+    return sql(formula, x=sql("IF(x > 0, x)", x=as_double(value)), base=base)
 
 
 def negatable(value: Expr) -> Expr:

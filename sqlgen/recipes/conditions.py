@@ -29,6 +29,7 @@ _NEGATIONS = {
 _CLOCK = r"(?:[T ]\d\d?:[\d:.]+Z?)?"
 _YEAR_FIRST = re.compile(rf"\d{{4}}[-/]\d\d?[-/]\d\d?{_CLOCK}")
 _DATE = re.compile(rf"{_YEAR_FIRST.pattern}|\d\d?[-/]\d\d?[-/]\d{{4}}{_CLOCK}")
+_NUMBER_WITH_MARKS = re.compile(r"(?=.*[,$€£¥%])[-+$€£¥ ]*[0-9][0-9.,]*[$€£¥% ]*")
 _WITHOUT_VALUE = ("IS_MISSING", "IS_INVALID", "IS_VALID")
 CONDITIONS = ("IS", "IS_BETWEEN", *_TEXT_TESTS, *_NEGATIONS, *_COMPARISONS, *_WITHOUT_VALUE)
 
@@ -83,7 +84,7 @@ def _test(step: Step, name: str, cell: Expr, value: str) -> Expr:
     if name == "IS":
         test = _is_one_of(step, cell, choices := _choices(value))
         if isinstance(cell, TypedText) and (
-            typed := [c for c in choices if _could_be(cell.holds.type, _text(c))]
+            typed := [c for c in choices if could_be(cell.holds.type, _text(c))]
         ):
             return sql("a OR coalesce(b, FALSE)", a=test, b=_is_one_of(step, as_meant(cell), typed))
         return test
@@ -124,6 +125,8 @@ def _range(value: str) -> tuple[str, str]:
 
 def _compare(step: Step, cell: Expr, symbol: str, value: str) -> Expr:
     """Text is compared as a number with a number, so that 900 is less than 1800, and as a date with a date."""
+    if _NUMBER_WITH_MARKS.fullmatch(value):  # as text, $900 would be more than $1,000
+        raise SpecError(f"{value!r} is not a number", hint="Write it without marks or signs, like 1200.5.")
     if cell.type == VARCHAR and _is_number(value):
         cell = as_number(cell)
     elif cell.type == VARCHAR and _DATE.fullmatch(value):
@@ -144,7 +147,7 @@ def comparable(step: Step, cell: Expr, value: str) -> Expr:
     return step.convert(literal(value), TIMESTAMP) if cell.type.is_temporal else literal(value)
 
 
-def _could_be(type_: Type, text: str) -> bool:
+def could_be(type_: Type, text: str) -> bool:
     """A choice such as 1/2/2024 is copied from a cell, and matches by its spelling."""
     if type_ == BOOLEAN:
         return text.lower() in ("true", "false")

@@ -13,7 +13,7 @@ from ..io.dataset import Dataset
 from ..io.options import ReadOptions
 from ..io.reader import Source, read_unconverted, with_types
 from ..io.text_types import TextType
-from ..sql.quoting import Dialect
+from ..sql.quoting import Dialect, TableName
 from ..sql.relation import Relation
 from .compiler import compile_recipe
 from .context import Context, missing_input
@@ -37,7 +37,7 @@ class Job:
 
     engine: DuckDB
     recipe: Recipe
-    sources: Mapping[str | None, Source]
+    sources: dict[str | None, Source]
     options: ReadOptions
     seed: int | None = None
     stage: "StageTables | None" = None
@@ -77,21 +77,34 @@ class Job:
         return as_input(with_types(data, wanted).relation, inferred)
 
     def given_as(self, name: str, location: str | None) -> str:
-        """A second input is given under its data set's name, or else its location or its file's name."""
+        """A second input is given under its data set's name, or else its location or its file's name.
+
+        A stage's table of that name need not be given, as in a project.
+        """
         path = PurePosixPath(location or name)
         for candidate in (name, location or name, path.name, path.stem):
             if candidate in self.sources:
                 return candidate
-        raise missing_input(name, location, self.other_names)
+        if not self.stage:
+            raise missing_input(name, location, self.other_names)
+        beside = TableName.parse(str(self.sources[None]))._replace(table=name)
+        table = TableName.parse(name) if name.count(".") == 1 else beside
+        if not self.stage.engine.describe(table):
+            raise missing_input(name, location, self.other_names, "DB.TABLE")
+        log.info("The data set %r is the table %s. --with names another.", name, table)
+        self.sources[name] = str(table)
+        return name
 
     def context(self, dialect: Dialect = "duckdb") -> Context:
         engine = self.stage.engine if self.stage else self.engine
+        self.rows()  # which finds its types
         return Context(
             engine,
             second_input=lambda *key: as_on(dialect, self.rows(self.given_as(*key))),
             seed=self.seed,
             date_order=self.options.date_order,
             decimal=self.options.decimal,
+            inferred=self.inferred[None],
             aws_profile=self.options.aws_profile,
             dialect="athena" if "athena" in (dialect, engine.dialect) else "duckdb",
         )

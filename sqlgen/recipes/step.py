@@ -138,7 +138,8 @@ class Step:
         numbers, strict = self.context.numbers, purpose != "order"
         if (text, target, purpose) not in numbers:
             style = self.style_of(text, strict=strict)
-            name = next((repr(name) for name, cell in self.rows.columns.items() if cell is text), "a value")
+            names = {cell: repr(name) for name, cell in self.rows.columns.items()}
+            name = next((names[part] for part in parts_of(text) if part in names), "a column")
             numbers[text, target, purpose] = written_number(
                 text,
                 target,
@@ -171,7 +172,8 @@ class Step:
 
     def _find_style(self, engine: Engine, text: Expr, *, strict: bool) -> NumberStyle:
         """Filters that read text are slow to plan, so they count only if there is a doubt without them."""
-        find = partial(find_style, engine, text=text, given=self.context.decimal, strict=strict)
+        given, among_commas = self.context.decimal, self.context.has_decimal_commas
+        find = partial(find_style, engine, text=text, given=given, strict=strict, among_commas=among_commas)
         if (quick := without_reading_filters(self.rows)).filters != self.rows.filters:
             with suppress(DataError):
                 return find(quick)

@@ -14,9 +14,9 @@ from .values import (
     as_meant,
     doubles,
     finite,
-    holds_amounts,
     in_common_type,
     number_from_text,
+    number_style,
     numbers,
     single,
 )
@@ -78,7 +78,7 @@ def extreme(way: str, value: Expr, apply: Apply) -> Expr:
         return plain
     number = number_from_text(value, DOUBLE, "order")
     by_number = apply(sql(f"{way}_by(x, n)", x=value, n=number))
-    if holds_amounts(value):
+    if number_style(value).unit:
         return sql("coalesce(by_number, plain)", by_number=by_number, plain=plain)
     return sql(
         "IF(texts = numbers, by_number, plain)",

@@ -10,7 +10,7 @@ from ..sql.relation import SortKey
 from ..sql.types import BOOLEAN, DOUBLE, VARCHAR, Type, common_type
 from .readings import READER, Purpose, reading
 from .typed_text import TypedText
-from .written_numbers import plain_number
+from .written_numbers import NumberStyle, plain_number
 
 TYPES = {
     "byte": types.TINYINT,
@@ -103,10 +103,10 @@ def number_from_text(text: Expr, target: Type, purpose: Purpose = "value") -> Ex
     return number if purpose == "order" else reading(text, number)
 
 
-def holds_amounts(text: Expr) -> bool:
-    """Whether the column has cells such as `$5` or `5%`."""
+def number_style(text: Expr) -> NumberStyle:
+    """How a column of the current step's rows writes its numbers."""
     reader = READER.get()
-    return bool(reader and reader.style_of(text, strict=False).unit)
+    return reader.style_of(text, strict=False) if reader else NumberStyle()
 
 
 def as_meant(value: Expr) -> Expr:
@@ -135,12 +135,13 @@ def in_common_type(*values: Expr) -> list[Expr]:
     try:
         type_ = common_type(value.type for value in values)
     except SpecError:
-        return [spelled_like(values, value, convert(value, VARCHAR)) for value in values]
+        return [_spelled_like(values, value) for value in values]
     return [convert(value, type_) for value in values]
 
 
-def spelled_like(others: Iterable[Expr], value: Expr, text: Expr) -> Expr:
+def _spelled_like(others: Iterable[Expr], value: Expr) -> Expr:
     """The text of a value. Among numbers with decimal commas, a point would later be read as thousands."""
+    text = convert(value, VARCHAR)
     has_commas = any(isinstance(other, TypedText) and other.holds.decimal == "," for other in others)
     return sql("replace(x, '.', ',')", x=text) if has_commas and value.type.is_number else text
 

@@ -11,9 +11,9 @@ from typing import Any, Literal, NamedTuple
 from ..engines.base import Engine
 from ..errors import DataError
 from ..io.text_types import TextType
-from ..sql.expression import Expr, sql
+from ..sql.expression import Expr, Raw, sql
 from ..sql.relation import Relation
-from ..sql.types import Type
+from ..sql.types import VARCHAR, Type
 from .amounts import CURRENCY, UNIT, WHOLE_NEGATIVE, refusal_of_doubtful, without_unit
 from .typed_text import TypedText
 
@@ -34,6 +34,9 @@ _UNLIKE_A_PLAIN_NUMBER = f"[,({_MINUS}{_SPACERS}]|[0-9](?:-| [0-9])"
 # They show no cell, since a step may be about to mask it.
 _ADVICE = "Say which is the decimal mark with --decimal . or --decimal , (in sqlgen.yaml, `decimal`)."
 _TIE = "in numbers written like 1,200, the comma could mark thousands or decimals"
+_POINT_TIE = (
+    "in numbers written like 1.200, beside others with decimal commas, the point could mark thousands"
+)
 _AMOUNT_TIE = "in amounts written like €1.200, the point could mark thousands or decimals"
 _CURRENCIES = "the amounts are in several currencies, such as {} and {}"
 _CURRENCIES_ADVICE = "Keep the rows of one, or remove the signs with REPLACE_TEXT, in a step before."
@@ -109,13 +112,17 @@ def _refusal_of_other_marks(text: Expr, mark: Mark) -> Expr:
     )
 
 
-def find_style(engine: Engine, rows: Relation, text: Expr, given: str | None, *, strict: bool) -> NumberStyle:
+def find_style(
+    engine: Engine, rows: Relation, text: Expr, given: str | None, *, strict: bool, among_commas: bool
+) -> NumberStyle:
     """`1,200` and `1.200` follow the other cells, or else what the input's column was found to hold.
 
     Unless `strict`, the caller can take the cells as text, so a doubt stops nothing where some are no numbers.
+    `among_commas` says that some column of the input has decimal commas.
     """
     origin = next((part for part in parts_of(text) if isinstance(part, TypedText)), None)
-    seen = _survey(engine, rows, text, origin or text)
+    stored = next((part for part in parts_of(text) if isinstance(part, Raw) and part.type == VARCHAR), None)
+    seen = _survey(engine, rows, text, origin or stored or text)
     if seen["currency"] != seen["last_currency"]:
         if not strict:
             return NumberStyle()
@@ -131,8 +138,10 @@ def find_style(engine: Engine, rows: Relation, text: Expr, given: str | None, *,
         mark, doubt = given or known, _TIE
     elif seen["tied_point"] and seen["currency"]:  # few prices have three decimals
         mark, doubt = given or known, _AMOUNT_TIE
-    elif seen["tied_point"]:  # where there were commas, a step has made points of them
-        mark = "," if known == "," and not seen["had_commas"] else "."
+    elif seen["tied_point"] and (seen["had_commas"] or not stored):  # a step has written those points
+        mark = "."
+    elif seen["tied_point"]:
+        mark, doubt = known or given or (None if among_commas else "."), _POINT_TIE
     else:
         mark = given or "."
     if not mark and (strict or not (seen["words"] or seen["lists"])):

@@ -6,7 +6,7 @@ from recipe_support import check_athena_sql, run_steps, step, table
 
 from sqlgen import ReadOptions, recipe
 from sqlgen.engines.duckdb import DuckDB
-from sqlgen.errors import DataError
+from sqlgen.errors import DataError, SpecError
 from sqlgen.recipes.compiler import compile_recipe
 from sqlgen.recipes.context import Context
 from sqlgen.recipes.model import Recipe
@@ -17,6 +17,7 @@ SPELLINGS = [
     {"€12,50": 12.5, "1.200,00\xa0€": 1200, "(3,00 €)": -3, "3,00- €": -3, "N/A": None, "": None},
     {"£5": 5, " £ 6 ": 6, "£5 for two": None, "5£50": None, "half price, 50% off": None},
     {"CHF 1'200.50": 1200.5, "2.25 CHF": 2.25},
+    {"10.5": 10.5, "5 EUR": 5},
     {"R$ 1.234,50": 1234.5},
     {"Rs. 1,00,000": 100_000, "Rs.100": 100},
     {"1,200.50": 1200.5, "(45)": -45, "45-": -45, "(020)": None},
@@ -82,6 +83,7 @@ def test_on_athena(trino, tmp_path):
         (["$5.50", "$1.2M"], r"form \$9.9x "),
         (["5,50 €", "12,- €"], "form 99,- € "),
         (["12.50", "(45)"], r"form \(99\) "),
+        (["12.50", "\u20138.00"], "form \u20139.99 "),
         (["$5", "€5"], r"several currencies, such as \$ and €"),
         (["€1.200", "€12"], "the point could mark thousands or decimals"),
         (["$1,200", "$12"], "the comma could mark thousands or decimals"),
@@ -90,6 +92,22 @@ def test_on_athena(trino, tmp_path):
 def test_what_has_no_sure_value_stops_the_run(engine, cells, cause):
     with pytest.raises(DataError, match=cause):
         run_steps(engine, [summary("SUM")], {"x": cells})
+
+
+def test_a_gap_among_amounts_is_filled_with_their_decimal_mark(engine):
+    steps = [step("FILL_WITH_AVERAGE", sourceColumn="x"), CAST]
+    assert run_steps(engine, steps, {"x": ["€1,25", None, "€1"]})["x"] == [1.25, 1.125, 1]
+
+
+def test_two_columns_of_amounts_are_compared_by_value(engine):
+    steps = [step("CUSTOM_EXPRESSION", expression="a > b", targetColumn="x")]
+    assert run_steps(engine, steps, {"a": ["$10", "$8"], "b": ["$9", "$70"]})["x"] == [True, False]
+
+
+@pytest.mark.parametrize("bound", ["$1,000", "1,000", "10 %"])
+def test_a_bound_with_marks_is_not_compared_as_text(duck, bound):
+    with pytest.raises(SpecError, match="without marks or signs"):
+        run_steps(duck, [step("REMOVE_VALUES", [("GREATER_THAN", "x", bound)])], {"x": ["$900"]})
 
 
 def test_the_option_settles_an_amount():

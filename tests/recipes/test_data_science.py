@@ -133,7 +133,7 @@ def test_data_science(engine, case):
         ("CATEGORICAL_MAPPING", {"categoryMap": []}, "JSON object"),
         ("SCALE", {"strategy": "SCALE_BETWEEN"}, "needs a lowerBound"),
         ("SCALE", {"strategy": "MIN_MAX", "upperBound": 5}, "takes no bounds"),
-        ("SKEWNESS", {"skewFunction": "LOG", "value": 1}, "base of a logarithm"),
+        ("SKEWNESS", {"skewFunction": "LOG", "value": 1}, "no logarithm to base 1"),
         ("SKEWNESS", {"skewFunction": "ROOT", "value": 0}, "degree of a root"),
         ("TOKENIZATION", {"stemmingMode": "SNOWBALL"}, "'SNOWBALL' is not allowed"),
     ],

@@ -154,3 +154,16 @@ def test_timestamps_are_rounded_as_on_athena_only_in_a_stage(cli, tmp_path):
     [written] = (tmp_path / "out").rglob("*.parquet")
     assert pyarrow.parquet.read_table(written).to_pydict() == expected
     assert recipe.run(steps, tmp_path / "raw/a/v.parquet").to_pydict() == {"at": moments, "day": [1, 1, None]}
+
+
+def test_a_second_input_is_the_stages_table_of_its_name(cli, tmp_path):
+    joining = step(
+        "JOIN", joinKeys=[{"key": "id", "value": "id"}], joinType="INNER_JOIN", secondaryDatasetName="towns"
+    )
+    files = {"raw/a/v.csv": "id\n1\n2\n", "raw/a/towns.csv": "id,town\n2,Oslo\n"}
+    files |= {"config/a/v.recipe.json": "[]", "config/a/towns.recipe.json": "[]"}
+    write_project(tmp_path, files | {"join.json": json.dumps([joining.to_plain()])})
+    assert cli("run").code == 0
+    assert cli("recipe", "run", "join.json", "a.v", "--stage", "dev").out.split()[1:] == ["2,2,Oslo"]
+    (tmp_path / "join.json").write_text(json.dumps([joining.to_plain()]).replace("towns", "cities"))
+    assert "--with cities=DB.TABLE" in cli("recipe", "check", "join.json", "a.v", "--stage", "dev").err

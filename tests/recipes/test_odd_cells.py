@@ -97,6 +97,43 @@ RECIPES = {
         [step("REMOVE_VALUES", [("IS", "id", "2")]), summary("day", "MIN"), cast("MIN", "date")],
         {"MIN": [date(1990, 12, 1)]},
     ),
+    "filled from above": (
+        [step("REPLACE_WITH_LAST_VALID", sourceColumn="units", columnDataType="int"), cast("units", "int")],
+        {"units": [1200, 7, 7, 950]},
+    ),
+    "the hour of a serial": (
+        [step("HOUR", sourceColumn="due date", targetColumn="h")],
+        {"h": [0, 0, None, 0]},
+    ),
+    "the latest so far": (
+        [
+            step(
+                "ROLLING_KTH_LARGEST",
+                sourceColumn="day",
+                targetColumn="y",
+                numRowsBefore=1,
+                numRowsAfter=0,
+                value=1,
+            ),
+            cast("y", "date"),
+        ],
+        {"y": [date(1990, 12, 1), date(1990, 12, 1), date(1968, 3, 26), date(2020, 1, 2)]},
+    ),
+    "the rest of a custom order": (
+        [step("SORT", expressions=[{"sourceColumn": "units", "customOrder": ["N/A"]}])],
+        {"id": [3, 2, 4, 1]},
+    ),
+    "mapped by value": (
+        [
+            step("CATEGORICAL_MAPPING", sourceColumn=name, categoryMap=entries, targetColumn=name)
+            for name, entries in (("amount", {"N/A": "?", "1200": "a"}), ("paid", {"true": "yes"}))
+        ],
+        {"amount": ["a", None, "?", None], "paid": ["yes", None, None, "yes"]},
+    ),
+    "booleans are no addends": (
+        [step("SUM", sourceColumns=["id", "paid"], targetColumn="y")],
+        {"y": [1, 2, 3, 4]},
+    ),
     "sorted dates": ([sort("day")], {"id": [3, 2, 1, 4]}),
     "latest": ([summary("day", "MAX")], {"MAX": ["1/2/2020"]}),
     "equal dates": ([step("REMOVE_VALUES", [("IS_NOT", "day", '["1990-12-01"]')])], {"id": [1]}),
@@ -132,8 +169,25 @@ def test_the_other_cells_count(tmp_path, name, mark):
 
 
 @pytest.mark.parametrize("mark", FILES)
+def test_shuffled_cells_keep_their_mark(tmp_path, mark):
+    steps = [step("SHUFFLE_ROWS", sourceColumns=["units"]), summary("units", "SUM")]
+    assert recipe.run(plain(steps), saved(tmp_path, FILES[mark])).to_pydict() == {"SUM": [2157]}
+
+
+def test_a_point_is_not_taken_for_decimals_where_steps_hide_the_columns_past(tmp_path):
+    steps = plain(
+        [step("UPPER_CASE", sourceColumn="units"), step("DELETE_DUPLICATE_ROWS"), cast("units", "int")]
+    )
+    source = saved(tmp_path, FILES["comma"])
+    with pytest.raises(DataError, match="beside others with decimal commas"):
+        recipe.run(steps, source)
+    result = recipe.run(steps, source, options=ReadOptions(decimal=","))
+    assert result["units"].to_pylist() == [1200, 7, None, 950]
+
+
+@pytest.mark.parametrize("mark", FILES)
 def test_on_athena(trino, tmp_path, mark):
-    names = ("repaired", "thousands alone", "serials", "sorted dates", "expression")
+    names = ("repaired", "thousands alone", "serials", "sorted dates", "expression", "mapped by value")
     steps = [written for name in names for written in RECIPES[name][0]]
     check_athena_sql(trino, plain(steps), saved(tmp_path, FILES[mark]))
 
@@ -163,9 +217,9 @@ def test_a_mark_that_the_first_rows_show_holds_for_all(tmp_path):
 
 
 def test_keys_that_two_files_spell_differently_join(tmp_path):
-    keys = [{"key": "units", "value": "n"}, {"key": "day", "value": "on"}]
+    keys = [{"key": "units", "value": "n"}, {"key": "day", "value": "on"}, {"key": "amount", "value": "a"}]
     joining = step("JOIN", joinKeys=keys, joinType="INNER_JOIN", rightColumns=[], secondaryDatasetName="b")
-    (tmp_path / "b.csv").write_text("n,on\n1200,1990-12-01\n7,1990-12-02\nN/A,N/A\n")
+    (tmp_path / "b.csv").write_text("n,on,a\n1200,1990-12-01,1200\n7,1990-12-02,-6.5\nN/A,N/A,N/A\n")
     result = recipe.run(plain([joining]), saved(tmp_path, FILES["comma"]), inputs={"b": tmp_path / "b.csv"})
     assert result["id"].to_pylist() == [1, 3]
 

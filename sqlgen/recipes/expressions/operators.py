@@ -12,7 +12,7 @@ from .. import arithmetic
 from ..parameters import read_number
 from ..step import Step
 from ..typed_text import TypedText
-from ..values import as_meant, as_number, as_text, convert, in_common_type
+from ..values import as_meant, as_number, as_text, convert, in_common_type, number_style
 
 # More than 10,000 years, and too few to overflow.
 _MOST_UNITS = {
@@ -44,6 +44,11 @@ def _are_typed_text(values: Sequence[Expr]) -> bool:
     return all(isinstance(value, TypedText) or _is_day(value) for value in values)
 
 
+def _are_amounts(values: Sequence[Expr]) -> bool:
+    are_text = all(value.type == VARCHAR and not isinstance(value, Literal) for value in values)
+    return are_text and all(number_style(value).unit for value in values)
+
+
 def _is_day(value: Expr) -> bool:
     return isinstance(value, Literal) and bool(re.match(r"\d{4}-\d\d-\d\d", str(value.value)))
 
@@ -57,6 +62,8 @@ def _number(value: Expr) -> Expr:
 
 def compare(step: Step, left: Expr, symbol: str, right: Expr) -> Expr:
     if symbol in ("<", "<=", ">", ">="):
+        if _are_amounts([left, right]):
+            left, right = as_number(left), as_number(right)
         left, right = comparable(step, [left, right])
         return sql(f"a {symbol} b", a=left, b=right)
     return _matching(step, [left, right], lambda a, b: sql(f"a {symbol} b", a=a, b=b))

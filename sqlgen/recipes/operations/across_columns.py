@@ -10,6 +10,7 @@ from ..definition import Category
 from ..parameters import COLUMNS, NAME, Parameter, whole_number
 from ..step import Step
 from ..summaries import MODE_TYPE, settle_tie
+from ..typed_text import TypedText
 from ..values import in_common_type, is_missing, present
 
 Compute = Callable[[Step], Expr]
@@ -40,7 +41,8 @@ def _present(step: Step) -> list[Expr]:
 
 def _numbers(step: Step) -> list[Expr]:
     """In one type, without NaN."""
-    cells = [cell for cell in _cells(step) if cell.type.is_number or cell.type == VARCHAR]
+    held = {cell: cell.holds.type if isinstance(cell, TypedText) else cell.type for cell in _cells(step)}
+    cells = [cell for cell in _cells(step) if held[cell].is_number or held[cell] == VARCHAR]
     numbers = [
         sql("IF(NOT is_nan(x), x)", x=widened(cell)) if cell.type.is_float else widened(cell)
         for cell in cells

@@ -13,7 +13,7 @@ from ..parameters import ANY_COLUMNS, JSON, LIST, Parameter, one_of
 from ..second_inputs import second_inputs
 from ..step import Step
 from ..typed_text import TypedText, carried_over, stacked
-from ..values import as_text, in_common_type
+from ..values import TYPES, as_text, in_common_type
 from .grouping import distinct_columns
 
 operation = Category("data_structure", use="nothing")
@@ -40,7 +40,7 @@ def _comparable(left: Step, left_key: Expr, right: Step, right_key: Expr) -> lis
     if (
         isinstance(left_key, TypedText)
         and isinstance(right_key, TypedText)
-        and left_key.holds != right_key.holds
+        and (left_key.holds != right_key.holds or left_key.holds.type.is_float)
     ):
         return [_respelled(left, left_key), _respelled(right, right_key)]
     keys = in_common_type(_read_as(left, left_key, right_key.type), _read_as(right, right_key, left_key.type))
@@ -48,11 +48,12 @@ def _comparable(left: Step, left_key: Expr, right: Step, right_key: Expr) -> lis
 
 
 def _respelled(step: Step, key: TypedText) -> Expr:
-    """Text that two files spell differently, in one spelling. Odd cells stay as they are."""
+    """Text that two files may spell differently, in one spelling. Odd cells stay as they are."""
     if key.holds.type.is_number:
-        return step.bare_number(key)
-    moment = step.convert(key, TIMESTAMP) if key.holds.type.is_temporal else key
-    return sql("coalesce(a, x)", a=as_text(moment), x=key)
+        value = step.read_number(key, TYPES["decimal"], "validity")
+    else:
+        value = step.convert(key, TIMESTAMP) if key.holds.type.is_temporal else key
+    return sql("coalesce(a, x)", a=as_text(value), x=key)
 
 
 def _read_as(step: Step, key: Expr, other: Type) -> Expr:

@@ -12,6 +12,7 @@ from ..date_formats import DATE_FORMAT, DEFAULT_FORMAT, WrittenDate, format_date
 from ..definition import Category
 from ..parameters import LEFTOVER, NAME, OPERAND, Parameter, whole_number
 from ..step import Step
+from ..typed_text import TypedText
 from ..values import convert
 
 operation = Category("date_time_functions")
@@ -36,6 +37,8 @@ def _part(name: str, what: str, template: str, note: str = "") -> None:
 @lru_cache(maxsize=64)  # the same expression each time, so that it is read once
 def _with_a_day(cell: Expr) -> Expr:
     if cell.type != VARCHAR or (isinstance(cell, WrittenDate) and cell.moment is not None):
+        return cell
+    if isinstance(cell, TypedText) and cell.holds.type.is_temporal:
         return cell
     return sql(r"IF(regexp_like(x, '\A\s*\d\d?:[0-9:.]+\D*\z'), '1970-01-01 ' || x, x)", x=cell)
 
@@ -73,7 +76,7 @@ _PARTS = {
 }
 
 
-def _read_parts(text: str, rows: Relation) -> dict[str, Expr]:
+def _given_parts(text: str) -> dict[str, dict[str, Any]]:
     given = parse_json(text)
     if not isinstance(given, dict) or not all(isinstance(source, dict) for source in given.values()):
         raise SpecError(
@@ -82,6 +85,15 @@ def _read_parts(text: str, rows: Relation) -> dict[str, Expr]:
         )
     if unknown := next((name for name in given if name not in _PARTS), None):
         raise SpecError(f"a date has no part {unknown!r}", hint=suggest(unknown, _PARTS, "parts"))
+    return given
+
+
+def _columns_of_parts(text: str) -> list[tuple[str, bool]]:
+    return [(str(name), False) for part in _given_parts(text).values() if (name := part.get("sourceColumn"))]
+
+
+def _read_parts(text: str, rows: Relation) -> dict[str, Expr]:
+    given = _given_parts(text)
     return {name: _read_part(name, given.get(name, {}), rows) for name in _PARTS}
 
 
@@ -102,7 +114,7 @@ def _builder(name: str, what: str, shown: str) -> None:
         name,
         f"Adds {what} built from parts, as text in `dateTimeFormat` (by default `{shown}`). A part that is "
         "left out is that of 1970-01-01 00:00:00. Null if a part is null or there is no such date.",
-        dateTimeParameters=Parameter("JSON object of parts", _read_parts),
+        dateTimeParameters=Parameter("JSON object of parts", _read_parts, columns=_columns_of_parts),
         dateTimeFormat=DATE_FORMAT.optional(),
         targetColumn=NAME,
     )

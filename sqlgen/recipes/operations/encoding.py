@@ -1,6 +1,7 @@
 """Categories as features."""
 
 import json
+from collections.abc import Sequence
 
 from ...errors import SpecError
 from ...names import claim_name
@@ -8,20 +9,32 @@ from ...sql.expression import Expr, literal, sql
 from ...sql.relation import Relation
 from ...sql.types import DOUBLE, VARCHAR
 from ..categories import MOST_CATEGORIES, category_number, find_categories
-from ..conditions import comparable
+from ..conditions import comparable, could_be
 from ..definition import Category
 from ..parameters import COLUMN, FLAG, JSON, LEFTOVER, NAME, TEXT, one_of, read_number
 from ..step import Step
-from ..values import as_text, convert, present
+from ..typed_text import TypedText
+from ..values import as_key, as_meant, as_text, convert, present
 
 operation = Category("data_science")
 
 
-def _key(step: Step, cell: Expr, text: str) -> Expr:
+def _key(step: Step, cell: Expr, text: str | None) -> Expr:
     try:
-        return comparable(step, cell, text)
+        return literal(None) if text is None else comparable(step, cell, text)
     except SpecError:  # such as "NA" for a column that holds only numbers today
         return literal(None)
+
+
+def _place_among(step: Step, cell: Expr, texts: Sequence[str | None]) -> Expr:
+    """From 1, or NULL. As in the condition IS, text that holds numbers or dates also matches by value."""
+    keys = [_key(step, cell, text) for text in texts]
+    place = sql("nullif(array_position(ARRAY[names], x), 0)", names=keys, x=cell)
+    if isinstance(cell, TypedText):
+        typed = [text if text and could_be(cell.holds.type, text) else None for text in texts]
+        if any(typed):
+            return sql("coalesce(a, b)", a=place, b=_place_among(step, as_meant(cell), typed))
+    return place
 
 
 @operation(
@@ -50,9 +63,7 @@ def categorical_mapping(step: Step) -> Relation:
         text = value if isinstance(value, str) else json.dumps(value)
         return literal(float(read_number(text)) if type_ == DOUBLE else text)
 
-    key = as_text(cell) if cell.type.children else cell
-    keys = [_key(step, key, text) for text in entries]
-    place = sql("nullif(array_position(ARRAY[names], x), 0)", names=keys, x=key)
+    place = _place_among(step, as_key(cell), list(entries))
     mapped = sql(
         "IF(n IS NULL, other, element_at(ARRAY[results], n))",
         n=place,

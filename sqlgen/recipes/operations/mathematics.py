@@ -70,7 +70,7 @@ _of_one("NEGATE", "The number with the other sign.", "0 - x", arithmetic.negatab
 _of_one("DEGREES", "Radians as degrees.", "degrees(x)")
 _of_one("RADIANS", "Degrees as radians.", "radians(x)")
 _of_one("EXPONENT", "e to the power of the number.", "exp(x)")
-_of_one("LN", "The natural logarithm; null for 0 and below.", "IF(x > 0, ln(x))")
+_of_one("LN", "The natural logarithm; null for 0 and below.", "x", arithmetic.logarithm)
 _of_one("SQUARE_ROOT", "The square root; NaN below 0.", "sqrt(x)")
 _of_one("SIGN", "The int -1, 0 or 1.", "CASE WHEN x > 0 THEN 1 WHEN x < 0 THEN -1 WHEN x = 0 THEN 0 END")
 _of_one(
@@ -131,11 +131,7 @@ _parity("IS_ODD", "odd", 1)
     targetColumn=NAME,
 )
 def log(step: Step) -> Relation:
-    base = step["base"]
-    if base <= 0 or base == 1:
-        raise SpecError(f"base: there is no logarithm to base {base}", hint="A base is above 0, and not 1.")
-    formula = "log10(x)" if base == 10 else "log(base, x)"  # which makes log 1000 exactly 3
-    return step.add(sql(f"IF(x > 0, {formula})", x=as_double(step.column()), base=base))
+    return step.add(arithmetic.logarithm(step.column(), step["base"]))
 
 
 @operation(

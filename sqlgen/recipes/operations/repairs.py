@@ -28,7 +28,7 @@ from ..parameters import (
 from ..step import Step
 from ..summaries import MODE_TYPE, column_statistic, sliding_summary
 from ..typed_text import TypedText, carried_over
-from ..values import convert, finite, in_common_type, is_missing, numbers, present, spelled_like
+from ..values import convert, finite, in_common_type, is_missing, number_style, numbers, present
 from .advanced_types import ADVANCED_TYPE
 
 operation = Category("data_quality")
@@ -77,8 +77,10 @@ def blank(cell: Expr) -> Expr:
 
 
 def overwritten(cell: Expr, test: Expr, value: Expr) -> Expr:
-    """Among text, a whole number is written without a fraction."""
-    written = spelled_like([cell], value, as_written(value)) if cell.type == VARCHAR else value
+    """Among text, a number gets the column's decimal mark, and a whole one no fraction."""
+    written = as_written(value) if cell.type == VARCHAR else value
+    if cell.type == VARCHAR and value.type.is_number and number_style(cell).mark == ",":
+        written = sql("replace(x, '.', ',')", x=written)
     new, old = in_common_type(written, cell)
     return sql("IF(test, new, old)", test=test, new=new, old=old)
 

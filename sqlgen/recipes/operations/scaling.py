@@ -6,6 +6,7 @@ from itertools import pairwise
 from ...errors import SpecError
 from ...sql.expression import Expr, literal, sql
 from ...sql.relation import Relation
+from ..arithmetic import logarithm
 from ..definition import Category
 from ..parameters import COLUMN, FLAG, LIST, NAME, NUMBER, one_of, read_number
 from ..step import Step
@@ -36,10 +37,7 @@ def unskewed(step: Step, number: Expr) -> Expr:
         root = {2: "sqrt(abs(x))", 3: "cbrt(abs(x))"}.get(degree, "power(abs(x), n)")
         negative = f"-{root}" if degree % 2 == 1 else "NULL"
         return sql(f"CASE WHEN x >= 0 THEN {root} WHEN x < 0 THEN {negative} END", x=number, n=1 / degree)
-    if value is not None and (value <= 0 or value == 1):
-        raise SpecError(f"value: the base of a logarithm must be above 0 and not 1, not {value}")
-    logarithm = {None: "ln(x)", 2: "log2(x)", 10: "log10(x)"}.get(value, "log(base, x)")
-    return sql(logarithm, x=sql("IF(x > 0, x)", x=number), base=value)
+    return logarithm(number, value)
 
 
 @operation(

@@ -5,11 +5,12 @@ from typing import Any
 from ...errors import SpecError, suggest
 from ...sql.expression import Expr, sql
 from ...sql.relation import Relation, SortKey
+from ...sql.types import VARCHAR
 from ..conditions import comparable
 from ..definition import Category
 from ..parameters import FLAG, one_of, records
 from ..step import Step
-from ..values import as_text, in_order
+from ..values import as_key, in_order
 
 operation = Category("basic_column")
 
@@ -43,8 +44,7 @@ def _sort_keys(step: Step, written: Any) -> list[SortKey]:
             else default
         )
 
-    cell = step.rows[str(written["sourceColumn"])]
-    cell = as_text(cell) if cell.type.children else cell  # Athena cannot order maps, or arrays with nulls
+    cell = as_key(step.rows[str(written["sourceColumn"])])
     descending = chose("ordering", "DESCENDING", "ASCENDING", False)
     nulls_first = chose("nullsOrdering", "NULLS_TOP", "NULLS_BOTTOM", not descending)
     if not (listed := written.get("customOrder")):
@@ -56,14 +56,14 @@ def _sort_keys(step: Step, written: Any) -> list[SortKey]:
     exact = FLAG.read(str(written.get("isCustomOrderCaseSensitive") or False), step.rows)
     values = [str(value) for value in listed]
     place = _place(step, cell, values[::-1] if descending else values, exact)
-    unlisted = sql("IF(place > count_, x)", place=place, count_=len(values), x=cell)
-    return [SortKey(place, False, nulls_first), SortKey(unlisted, descending)]
+    unlisted = (sql("IF(place > count_, x)", place=place, count_=len(values), x=x) for x in in_order(cell))
+    return [SortKey(place, False, nulls_first), *(SortKey(key, descending) for key in unlisted)]
 
 
 def _place(step: Step, cell: Expr, values: list[str], exact: bool) -> Expr:
     """The cell's position in the list, from 1; one more than the last where it is not listed."""
     choices = [comparable(step, cell, value) for value in values]
-    if cell.type.name == "varchar" and not exact:
+    if cell.type == VARCHAR and not exact:
         cell, *choices = (sql("lower(x)", x=text) for text in (cell, *choices))
     places = [sql("IF(x = v, n)", x=cell, v=choice, n=n) for n, choice in enumerate(choices, 1)]
     return sql("IF(x IS NOT NULL, coalesce(places, rest))", x=cell, places=places, rest=len(values) + 1)

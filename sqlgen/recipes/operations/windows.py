@@ -12,7 +12,7 @@ from ..definition import Category
 from ..parameters import ANY_COLUMNS, COLUMN, NAME, Parameter, one_of, whole_number
 from ..step import Step
 from ..summaries import MODE_TYPE, settle_tie, sliding_summary
-from ..values import as_key, ascending, doubles, finite, numbers, present, single
+from ..values import as_key, as_meant, ascending, doubles, finite, numbers, present, single
 
 operation = Category("window_functions")
 
@@ -66,7 +66,7 @@ def _summary(function: str, step: Step) -> Expr:
 
 
 def _kth_largest(template: str, step: Step) -> Expr:
-    cell = step.column()
+    cell = as_meant(step.column())
     items = _sorted_window(step, cell if cell.type.is_temporal else numbers(cell))
     return sql(f"element_at({template}, k)", items=items, k=-step["value"])
 
