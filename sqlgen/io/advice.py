@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ..errors import SqlgenError
 from .options import READ_OPTION_KEYS, ReadOptions
+from .sources import CHECK_THE_PATH
 
 log = logging.getLogger("sqlgen")
 
@@ -15,6 +16,7 @@ log = logging.getLogger("sqlgen")
 _OF_ONE_FILE = [key for key in READ_OPTION_KEYS if key != "date_order"]
 _FLAG = re.compile(f"--(?:no-)?({'|'.join(_OF_ONE_FILE).replace('_', '-')})")
 _SECOND = "This is a second input, so give that option to `sqlgen convert`, and use the file that it writes."
+_OTHER_SOURCE = "In sqlgen.yaml, `views: {db.view: {source: ...}}` names another file, or a view to read."
 
 
 @contextmanager
@@ -25,6 +27,8 @@ def options_for(given: ReadOptions, *, is_second: bool, in_project: bool = False
         log.addFilter(_advise_in_record)
 
     def advised(hint: str) -> str:
+        if in_project and not is_second and hint == CHECK_THE_PATH:
+            return f"{hint} {_OTHER_SOURCE}"
         if not (flag := _FLAG.search(hint)) or not (is_second or in_project):
             return hint
         setting = f"In sqlgen.yaml, that is the view's `{flag[1].replace('-', '_')}`."

@@ -1,12 +1,12 @@
 """Data that DuckDB can scan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..engines.duckdb import DuckDB
-from ..sql.types import Schema
+from ..sql.types import VARCHAR, Schema
 from .text_types import TextType
 
 if TYPE_CHECKING:
@@ -35,6 +35,21 @@ class Dataset:
         from ..sql.relation import Relation
 
         return Relation.scan(self.from_sql, self.schema, position=self.position)
+
+    def by_file(self) -> Iterator[tuple[str, "Relation"]]:
+        """The name and rows of each, if it is the text of several files."""
+        from ..sql.expression import literal
+        from ..sql.relation import Relation
+        from .scan import unite
+
+        if len(self.files) < 2 or self.choices["format"] not in ("CSV", "Excel"):
+            return
+        for scan in self.scans:
+            for file in scan.files:
+                from_sql, names = unite([replace(scan, files=(file,))])
+                held = Relation.scan(from_sql, dict.fromkeys(map(str.lower, names), VARCHAR))
+                cells = {name: held.columns.get(name.lower(), literal(None, VARCHAR)) for name in self.schema}
+                yield file.name, held.select(cells)
 
     def load(self, engine: DuckDB, *, temporary: bool = True) -> "Dataset":
         """The same rows in a table, for callers that scan them often. Other connections see no temporary one."""

@@ -14,7 +14,7 @@ from .column_types import column_names
 from .csv_layout import Layout, find_layout
 from .csv_rows import open_text
 from .csv_tidying import Checked, tidied
-from .footers import log_footer, totals_lines, without_last_lines
+from .footers import ends_in_total, has_footer, totals_lines, without_last_lines
 from .limits import MAX_ROW_BYTES
 from .options import ReadOptions
 from .scan import NO_NULLS, Scan
@@ -61,6 +61,7 @@ def _tables(
     engine: DuckDB, files: Sequence[SourceFile], options: ReadOptions
 ) -> Iterator[tuple[SourceFile, Layout]]:
     """Each file without its footer, and its layout. A file that starts with the last one's header shares it."""
+    is_labelled = bool(options.skip_footer) and any(ends_in_total(f, options.skip_footer or 0) for f in files)
     for _, alike in groupby(files, _first_line):
         layout = None
         for whole in alike:
@@ -69,8 +70,10 @@ def _tables(
                 if layout is None or layout.skip or layout.units or not layout.has_header:
                     layout = find_layout(file, options)
                     _log_guesses(file, layout, options)
-                if options.skip_footer:
-                    log_footer(whole, layout, options)
+                if options.skip_footer and not has_footer(
+                    whole, layout, options, is_labelled_elsewhere=is_labelled
+                ):
+                    file = whole
                 elif options.skip_footer is None and (lines := totals_lines(file, layout, options)):
                     file = without_last_lines(engine, file, lines)
                     layout = find_layout(file, options)

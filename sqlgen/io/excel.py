@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import chain, filterfalse
 from typing import Any
@@ -17,10 +16,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from ..engines.duckdb import DuckDB
 from ..errors import DataError, SpecError, suggest
+from .excel_cells import CellWriter
 from .excel_codes import as_shown, code_cells
 from .limits import MAX_SHEET_BYTES
 from .options import ReadOptions
 from .sources import SourceFile, reading
+from .text_types import Spellings
 
 log = logging.getLogger("sqlgen")
 
@@ -31,7 +32,9 @@ _VALUELESS = {
 _COVER_NAME = re.compile(r"(?i)read[ _-]?me|cover( page| sheet)?|about|instructions|introduction|deckblatt")
 
 
-def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tuple[SourceFile, str]:
+def sheet_as_csv(
+    engine: DuckDB, file: SourceFile, options: ReadOptions, spellings: Spellings
+) -> tuple[SourceFile, str]:
     """A comma-separated copy, in which line N is row N, and the sheet's name."""
     copy = engine.scratch_file()
     with reading(file.name), _explained():
@@ -43,8 +46,8 @@ def sheet_as_csv(engine: DuckDB, file: SourceFile, options: ReadOptions) -> tupl
                 raise DataError(f"the sheet {sheet.name!r} is empty", hint="Choose another with --sheet.")
             with copy.open("w", encoding="utf-8", newline="") as out:
                 out.write("\r\n" * sheet.start[0])
-                mark, rows = options.decimal or ".", _rows(file, sheet)
-                csv.writer(out).writerows([_text(cell, mark, has_formulas) for cell in row] for row in rows)
+                cells = CellWriter(options.decimal or ".", spellings, has_formulas)
+                csv.writer(out).writerows(cells.texts(_rows(file, sheet)))
     return file.copied_to(copy), sheet.name
 
 
@@ -125,30 +128,3 @@ def _is_cover(sheet: CalamineSheet) -> bool:
     if sheet.width > 1 or sheet.height > 10:
         return False
     return sheet.height == 1 or str(sheet.to_python()[0][0]).strip().count(" ") > 1
-
-
-def _without_noise(number: float) -> float:
-    """Excel counts 15 digits, so 4.35 * 100 is 435 there. A number that uses them all stays exact."""
-    shown = float(f"{number:.15g}")
-    return shown if abs(number) < 1e12 and shown == float(f"{number:.13g}") else number
-
-
-def _text(cell: str | float | date | time | timedelta, decimal_mark: str, has_formulas: bool) -> str:
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    if isinstance(cell, float):
-        cell = _without_noise(cell) if has_formulas else cell
-        return (
-            str(int(cell))
-            if cell.is_integer() and abs(cell) < 1e21
-            else repr(cell).replace(".", decimal_mark)
-        )
-    if isinstance(cell, datetime):
-        return cell.isoformat(" ", "milliseconds" if cell.microsecond else "seconds")
-    if isinstance(cell, timedelta):
-        minutes, seconds = divmod(abs(cell).total_seconds(), 60)
-        sign = "-" if cell < timedelta() else ""
-        return f"{sign}{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
-    return str(cell)

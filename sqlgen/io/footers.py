@@ -30,6 +30,8 @@ _LABEL = re.compile(rf"(?i)({_TOTAL})( \(.*\))? ?:?")
 _LOOSE_LABEL = re.compile(rf"(?i)({_TOTAL})\b")  # "Total for March", but also "Total Wine"
 _CURRENCY = f"[$€£¥]|{CURRENCY_CODES}"
 _AMOUNT = re.compile(rf"[-+\u2212(]?({_CURRENCY})? ?-?[0-9][0-9.,'\s]*(- ?)?({_CURRENCY}|%)? ?[-)]?")
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_BLANK = ' \t,;|"'
 _MOST_NOTES = 5  # lines of one cell, below the totals
 
 
@@ -39,10 +41,13 @@ class _Total:
 
     text: str
     sums: dict[str, float] = field(default_factory=lambda: {".": 0.0, ",": 0.0})
+    plain_sum: float = 0.0  # as a spreadsheet adds, which leaves out typed text such as € 20
     last: str = ""
 
     def add(self, cell: str) -> None:
         self.last = cell
+        if _PLAIN.fullmatch(cell):
+            self.plain_sum += float(cell)
         if _AMOUNT.fullmatch(cell):
             for mark in self.sums:
                 self.sums[mark] += _number(cell, mark)
@@ -52,7 +57,7 @@ class _Total:
         """As far as it is printed. That 3 follows 1 and 2 is no sum, but a count."""
         if self.text.isdecimal() and self.last.isdecimal() and int(self.text) == int(self.last) + 1:
             return False
-        for mark, found in self.sums.items():
+        for mark, found in (*self.sums.items(), (".", self.plain_sum)):
             places = len(re.sub(r"\D", "", self.text.partition(mark)[2]))
             wanted = _number(self.text, mark)
             if wanted and math.isclose(found, wanted, rel_tol=1e-9, abs_tol=0.51 * 10**-places):
@@ -74,12 +79,22 @@ def without_last_lines(engine: DuckDB, file: SourceFile, count: int) -> SourceFi
     return file.copied_to(copy)
 
 
-def log_footer(file: SourceFile, layout: Layout, options: ReadOptions) -> None:
-    """The option holds for every file, also for a later one that has no footer."""
+def ends_in_total(file: SourceFile, count: int) -> bool:
+    """Whether one of its last lines starts with such a label."""
+    return any(_LOOSE_LABEL.match(line.lstrip(_BLANK)) for _, line in islice(_lines_from_end(file), count))
+
+
+def has_footer(
+    file: SourceFile, layout: Layout, options: ReadOptions, *, is_labelled_elsewhere: bool
+) -> bool:
+    """--skip-footer holds for every file. One that ends in data has none, if the others' footers say what they are."""
     count = options.skip_footer or 0
     *_, first, above = (line for _, line in islice(_lines_from_end(file), count + 1))
     cells, cells_above = (_cells(line, layout.dialect.delimiter) for line in (first, above))
     is_like_data = _kinds(cells) == _kinds(cells_above) and not any(map(_LOOSE_LABEL.match, cells))
+    if is_like_data and is_labelled_elsewhere and not ends_in_total(file, count):
+        log.info("%s: read to its end, as it has no row of totals like the other files", file.name)
+        return False
     log.log(
         logging.WARNING if is_like_data else logging.INFO,
         "%s: --skip-footer left out %s, from %s%s",
@@ -88,6 +103,7 @@ def log_footer(file: SourceFile, layout: Layout, options: ReadOptions) -> None:
         options.shown(first[:60]),
         ", which looks like a row of data" * is_like_data,
     )
+    return True
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -176,7 +192,7 @@ def _lines_from_end(file: SourceFile) -> Iterator[tuple[int, str]]:
         while end > 0:
             start = data.rfind(b"\n", 0, end) + 1
             start = max(start, data.rfind(b"\r", start, end) + 1)
-            if data[start:end].strip(b' \t,;|"'):
+            if data[start:end].strip(_BLANK.encode()):
                 yield start, data[start:end].decode()
             end = start - 1
 

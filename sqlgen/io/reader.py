@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -26,7 +27,7 @@ from .options import GUESS, ReadOptions, checked_options
 from .scan import Scan, partition_columns, unite
 from .sources import SourceFile, find_files
 from .text import as_utf8
-from .text_types import TextType
+from .text_types import Spellings, TextType
 
 log = logging.getLogger("sqlgen")
 
@@ -47,8 +48,13 @@ def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_
     """Open a source. Without `infer_types`, every column of delimited text or a workbook is text."""
     if infer_types:
         return with_types(*read_unconverted(engine, source, options))
+    return read_as_text(engine, source, options, {})
+
+
+def read_as_text(engine: DuckDB, source: Source, options: ReadOptions, spellings: Spellings) -> Dataset:
+    """For a caller that will convert the text of some columns by these spellings."""
     with engine.progress("Reading"):
-        return _open(engine, source, options, for_inference=False)[0]
+        return _open(engine, source, options, spellings, for_inference=False)[0]
 
 
 def read_unconverted(
@@ -56,15 +62,37 @@ def read_unconverted(
 ) -> tuple[Dataset, dict[str, TextType]]:
     """A source with its text left as text, and the types that it has."""
     with engine.progress("Reading"):
-        data, evidence = _open(engine, source, options, for_inference=True)
+        data, evidence = _open(engine, source, options, {}, for_inference=True)
         inferred = _text_types(engine, data, options, evidence, quiet=quiet) if data.files else {}
+        commas = {
+            name: way for name, found in inferred.items() if (way := found.mostly or found).decimal == ","
+        }
+        if commas and data.choices["format"] == "Excel" and not options.decimal:
+            # A number cell among such text must not pass for thousands: 2.125 is not 2125.
+            with _silenced():
+                data, evidence = _open(engine, source, options, commas, for_inference=True)
+            inferred = _text_types(engine, data, options, evidence, quiet=True)
     for name, found in inferred.items():
         log.debug("  %r: %s", name, found)
     return data, inferred
 
 
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """A second reading has nothing new to say."""
+
+    def drop(_: logging.LogRecord) -> bool:
+        return False
+
+    log.addFilter(drop)
+    try:
+        yield
+    finally:
+        log.removeFilter(drop)
+
+
 def _open(
-    engine: DuckDB, source: Source, options: ReadOptions, *, for_inference: bool
+    engine: DuckDB, source: Source, options: ReadOptions, spellings: Spellings, *, for_inference: bool
 ) -> tuple[Dataset, Mapping[str, Evidence]]:
     locations = [source] if isinstance(source, str | os.PathLike) else source
     if not isinstance(locations, list | tuple):
@@ -73,7 +101,7 @@ def _open(
         raise SpecError("a list must hold paths or URLs", hint="Put rows into an Arrow table or a frame.")
     checked_options(options)
     files = find_files(engine, locations, options.aws_profile)
-    scans, choices = _scans(engine, files, options, for_inference)
+    scans, choices = _scans(engine, files, options, spellings, for_inference)
     from_sql, names = unite(scans)
     is_text = files[0].format in _UNTYPED
     stated = scans[0].types if from_sql == scans[0].call else None
@@ -93,7 +121,7 @@ def _open(
 
 
 def _scans(
-    engine: DuckDB, files: list[SourceFile], options: ReadOptions, for_inference: bool
+    engine: DuckDB, files: list[SourceFile], options: ReadOptions, spellings: Spellings, for_inference: bool
 ) -> tuple[list[Scan], dict[str, str]]:
     """The scans, and what was chosen for the first file."""
     format_ = files[0].format
@@ -103,7 +131,7 @@ def _scans(
     if format_ == "Excel":
         from .excel import sheet_as_csv
 
-        texts, sheets = zip(*(sheet_as_csv(engine, file, options) for file in files), strict=True)
+        texts, sheets = zip(*(sheet_as_csv(engine, file, options, spellings) for file in files), strict=True)
         with_commas = replace(options, delimiter=",")
         scans, choices = scan_delimited(engine, texts, with_commas, for_inference=for_inference)
         del choices["delimiter"]

@@ -23,6 +23,8 @@ from .formats import FORMATS, Format, format_by_content, split_ending
 
 log = logging.getLogger("sqlgen")
 
+CHECK_THE_PATH = "Check the path."
+
 _WILDCARD = re.compile(r"[*?\[]")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -155,7 +157,7 @@ def _data_files(source: str, root: str, names: list[str]) -> list[str]:
     visible.sort(key=_natural_order)
     data = [name for name in visible if split_ending(name)[0] in FORMATS] or visible
     if not data:
-        raise SpecError("no data file is found there", where=source, hint="Check the path.")
+        raise SpecError("no data file is found there", where=source, hint=CHECK_THE_PATH)
     if others := sorted(set(visible).difference(data)):
         left_out = counted(len(others), "file")
         log.warning("%s: left out %s without a data ending, such as %s", source, left_out, others[0])

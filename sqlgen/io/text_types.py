@@ -128,3 +128,6 @@ def _are_details(details: Mapping[Any, Any], type_: Type) -> bool:
 
 def _is_format(value: object) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"(%[YmdbBHIMSfpz]|[-/.,: TZUC])+", value))
+
+
+Spellings = Mapping[str, TextType]  # how the text of some columns will be read, by their names

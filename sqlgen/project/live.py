@@ -10,6 +10,7 @@ from ..errors import DataError, Problems, SpecError, suggest
 from ..io.advice import options_for
 from ..io.inference import infer
 from ..io.options import ReadOptions
+from ..io.text_types import Spellings, TextType
 from ..specs.compiler import columns_read
 from ..sql.quoting import TableName
 from .definitions import Definition, Definitions
@@ -62,7 +63,7 @@ class Local(Live):
 
     def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
         from ..io.file_columns import check_columns
-        from ..io.reader import read, read_unconverted
+        from ..io.reader import read_as_text, read_unconverted
 
         if source.count(".") == 1 and not set(source) & set("/*") and not (self.stage.root / source).exists():
             if found := self.open_table(definition, TableName.parse(source), infer_types=infer):
@@ -75,16 +76,26 @@ class Local(Live):
             if infer:
                 data, inferred = read_unconverted(self.engine, [location], options)
             else:
-                data, inferred = read(self.engine, location, options, infer_types=False), {}
+                data, inferred = read_as_text(self.engine, location, options, self._spellings(definition)), {}
         if len(data.files) > 1 and not infer:
             check_columns(self.engine, data.scans, self._named_in_spec(definition), _IF_RENAMED)
         elif infer and definition.recipe:
             from ..recipes.input_columns import refuse_renamed_columns
 
             refuse_renamed_columns(self.engine, definition.recipe, data)
-        return Input(
-            data.relation, inferred, None, data.files, data.durable, changed_headers(self.engine, data)
-        )
+        guard = changed_headers(self.engine, data)
+        return Input(data.relation, inferred, None, data.files, data.durable, guard, data.by_file)
+
+    def _spellings(self, definition: Definition) -> Spellings:
+        """Also of the columns that stand in for one, as under `coalesce`."""
+        spelled = [column for column in definition.columns if column.decimal or column.formats]
+        return {
+            name: TextType(column.type, column.decimal or ".", formats=column.formats)
+            for column in spelled
+            for name in (
+                columns_read([column], self.definitions.library) if column.actions else [column.source]
+            )
+        }
 
     def _named_in_spec(self, definition: Definition) -> list[str]:
         """Skipped columns too."""

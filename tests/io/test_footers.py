@@ -98,3 +98,19 @@ def test_a_footer_of_several_lines(table, save):
     assert table(path, skip_footer=2) == ROWS
     with pytest.raises(DataError, match="nothing is left"):
         table(path, skip_footer=6)
+
+
+def test_a_total_that_leaves_out_typed_amounts_as_a_spreadsheet_does(table, save):
+    rows = table(save("item,price\nTea,1.25\nCup,$ 20\nPot,10\nTotal,11.25\n"), infer_types=False)
+    assert [row[0] for row in rows] == ["item", "Tea", "Cup", "Pot"]
+
+
+def test_a_file_without_the_others_total_keeps_its_last_row(table, save):
+    save(BODY + "Total,9,1.00\n", "in/a.csv")
+    assert table(save(BODY, "in/b.csv").parent, skip_footer=1) == ROWS + ROWS[1:]
+
+
+def test_an_empty_file_among_those_with_a_footer_is_named(table, save):
+    save(BODY + "Total,9,1.00\n", "in/b.csv")
+    with pytest.raises(DataError, match=r"a\.csv"):
+        table(save("", "in/a.csv").parent, skip_footer=1)
