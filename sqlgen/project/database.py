@@ -30,10 +30,14 @@ def rebuilt(path: Path, memory_limit: str | None = None) -> Iterator[DuckDB]:
             _open(path, read_only=False).close()  # folds in what an earlier client left in the log
             stack.enter_context(_open(path, read_only=True))  # keeps writers out, whose work would be lost
             shutil.copyfile(path, draft)
-        engine = stack.enter_context(DuckDB(memory_limit=memory_limit))
-        engine.query(f"ATTACH {quote_text(str(draft))} AS {_CATALOG} (TYPE duckdb); USE {_CATALOG}")
+        engine = attached(stack.enter_context(DuckDB(memory_limit=memory_limit)), draft)
         yield engine
         engine.query("CHECKPOINT")
+
+
+def attached(engine: DuckDB, path: Path) -> DuckDB:
+    engine.query(f"ATTACH {quote_text(str(path))} AS {_CATALOG} (TYPE duckdb); USE {_CATALOG}")
+    return engine
 
 
 def open_built(stage: Stage, *, writable: bool = False) -> DuckDB:

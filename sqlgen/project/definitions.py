@@ -163,7 +163,7 @@ def _find_files(config: Path, problems: Problems) -> Mapping[TableName, dict[str
                 problems.add("a view's name has no dot", where=str(path), hint=_ENDINGS)
             elif (first := kinds.setdefault((match["kind"] or "spec").lower(), path)) != path:
                 problems.add(f"{first} defines the same", where=str(path), hint="Keep one of them.")
-        elif path.is_file() and _is_misnamed(path.name):
+        elif path.is_file() and (_is_misnamed(path.name) or _holds_steps_or_rules(path)):
             problems.add("nothing reads a file of this name", where=str(path), hint=_ENDINGS)
     for path in sorted(config.glob("*.*")):
         if _FILE_NAME.fullmatch(path.name) and not path.name.startswith("."):
@@ -176,6 +176,14 @@ def _is_misnamed(name: str) -> bool:
     found = re.fullmatch(r"[^.].*[._-]([a-z]+)\.json(?:\.txt)?", name.lower())
     saved_as_text = re.fullmatch(r"[^.].*\.ya?ml\.txt", name.lower())
     return bool(saved_as_text or (found and get_close_matches(found[1], _KINDS[:3], cutoff=0.8)))
+
+
+def _holds_steps_or_rules(path: Path) -> bool:
+    """A recipe saved as orders.json would mask nothing. A backup's name has more dots."""
+    if not re.fullmatch(r"(?i)[^.]+\.(json|recipe|rules)", path.name):
+        return False
+    with path.open("rb") as stream:
+        return bool(re.search(rb"\b(Operation|CheckExpression)\b", stream.read(10_000)))
 
 
 def _matching(

@@ -72,7 +72,7 @@ def init(
     entries = []
     with DuckDB(memory_limit=memory_limit) as engine:
         for source in (
-            table for given in sources or [str(sample)] for table in tables_in(engine, given, options)
+            table for given in sources or [str(sample)] for table in _tables(engine, given, options)
         ):
             view = claim_name(_view_name(source), taken)
             path = root / "config" / db / f"{view}.yaml"
@@ -90,6 +90,16 @@ def init(
     for path, text in files.items():
         write_file(path, text)
     return list(files)
+
+
+def _tables(engine: DuckDB, source: str, options: ReadOptions) -> list[str]:
+    tables = list(tables_in(engine, source, options))
+    if options.skip_footer and len(tables) > 1:
+        raise SpecError(
+            f"{source} holds {len(tables)} tables, and --skip-footer would cut the last rows off each",
+            hint="Name those that have a footer, and add the others with a second `sqlgen init`.",
+        )
+    return tables
 
 
 def _entry(view: str, source: str, root: Path, options: ReadOptions) -> list[str]:

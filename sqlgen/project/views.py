@@ -1,7 +1,7 @@
 """From a view's definition to its relation and its statement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -34,6 +34,7 @@ class Input:
     files: tuple[str, ...] = ()
     durable: bool = True  # whether a stored view could read it
     changed_headers: str = ""  # a query for the files that a stored view would misread
+    by_file: Callable[[], Iterable[tuple[str, Relation]]] = tuple
 
 
 @dataclass
@@ -171,6 +172,7 @@ class Planner(ABC):
                 self.aws_profile,
                 self.stage.dialect,
                 settings.options.decimal,
+                inputs[MAIN_INPUT].inferred,
             )
             before, rows = rows.columns, compile_recipe(definition.recipe, rows, context)
             if cleaning:

@@ -32,9 +32,9 @@ class Misfits:
     @property
     def summary(self) -> str:
         cells = "1 cell is" if self.count == 1 else f"{self.count:,} cells are"
-        return f"{cells} not {self.column.type_name}, {self._such_as(*self.examples)}"
+        return f"{cells} not {self.column.type_name}, {self.such_as(*self.examples)}"
 
-    def _such_as(self, *texts: str) -> str:
+    def such_as(self, *texts: str) -> str:
         lead = "of the form" if self.column.is_withheld else "such as"
         return f"{lead} {', '.join(repr(text[:60]) for text in texts)}"
 
@@ -44,7 +44,7 @@ class Misfits:
         column = self.column
         if self.decimal_comma and column.decimal is None:
             return Problem(
-                f"the column {column.source!r} has decimal commas, {self._such_as(self.decimal_comma)}",
+                f"the column {column.source!r} has decimal commas, {self.such_as(self.decimal_comma)}",
                 column.where,
                 'Set decimal: "," or else 1,250 would be read as 1250. If commas only group digits, set decimal: ".".',
             )

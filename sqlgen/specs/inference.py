@@ -145,7 +145,7 @@ def _read_laxly(
     values = {name: _without_na(rows[name]) for name in names}
     tests = {  # without DISTINCT, which takes seconds on hundreds of columns
         "remove_na": "bool_or(raw <> '' AND x IS NULL)",
-        "keep_only_numbers": r"min(regexp_extract(x, '\p{Sc}')) = max(regexp_extract(x, '\p{Sc}'))",
+        "read_amount": r"min(regexp_extract(x, '\p{Sc}')) = max(regexp_extract(x, '\p{Sc}'))",
         "yes_no": rf"bool_and(regexp_like(x, '\A *{_YES_NO} *\z'))"
         " AND min(parse_boolean(x)) < max(parse_boolean(x))",
     }
@@ -157,10 +157,8 @@ def _read_laxly(
     totals = rows.group_by({}, {f"n{index}": value for index, value in enumerate(asked.values())})
     answers = dict(zip(asked, engine.query(totals.sql_for(engine)).rows[0], strict=True))
 
-    needs = {
-        name: [key for key in ("remove_na", "keep_only_numbers") if answers[name, key]] for name in names
-    }
-    for name in (name for name in names if "keep_only_numbers" in needs[name]):
+    needs = {name: [key for key in ("remove_na", "read_amount") if answers[name, key]] for name in names}
+    for name in (name for name in names if "read_amount" in needs[name]):
         values[name] = sql("regexp_replace(x, sign)", x=values[name], sign=_CURRENCY)
     changed = {name: values[name] for name in names if needs[name]}
     found = dict.fromkeys(names, TextType()) | (
@@ -196,8 +194,8 @@ def _column(name: str, stored: Type, found: TextType | None, actions: list[str] 
         )
     actions = list(actions or ())
     is_plain = found.negative == "-1" and found.thousands in (None, ".", ",")
-    if found.type.is_number and not is_plain and "keep_only_numbers" not in actions:
-        actions.append("keep_only_numbers")
+    if found.type.is_number and not is_plain and "read_amount" not in actions:
+        actions.append("read_amount")
     formats = () if all(map(_YEAR_FIRST.fullmatch, found.formats)) else found.formats
     decimal = found.decimal if found.decimal == "," or found.thousands == "," else None
     return ColumnSpec(

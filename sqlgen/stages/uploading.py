@@ -7,8 +7,8 @@ from pathlib import Path
 from ..engines.duckdb import DuckDB
 from ..errors import SpecError, located
 from ..io.writer import write
+from ..project.build import checked_views
 from ..project.definitions import Definitions, Patterns
-from ..project.live import Local
 from ..project.protection import refuse_feeding_sources
 from ..project.stage import Stage, load_stage
 from ..project.views import remote_table
@@ -39,18 +39,16 @@ def upload(
     local, remote = load_stage(from_stage, folder), load_stage(stage, folder)
     home = _home(os.fspath(location), local, remote)
     files, tables = Definitions(local), Definitions(remote)
-    pairs = [
-        (files[found.name], found)
-        for found in tables.in_order(tables.select(db, view))
-        if found.name in files.files
-    ]
-    files.problems.raise_if_any()
+    both = [found for found in tables.in_order(tables.select(db, view)) if found.name in files.files]
     tables.problems.raise_if_any()
     aws_profile = aws_profile or remote.settings.get("profile")
     statements: dict[object, str] = {}
     with DuckDB() as engine:
-        planner = Local(files, engine, aws_profile)
-        for here, there in pairs:
+        # The live views show these rows at once, so nothing is written unless all pass.
+        checked = checked_views(engine, files, [found.name for found in both], aws_profile)
+        inputs = {planned.name: planned.inputs for planned in checked}
+        for there in both:
+            here = files[there.name]
             for name, source in there.sources.items():
                 own = here.sources.get(name)
                 if not own or files.producer(own) or tables.producer(source):
@@ -58,9 +56,9 @@ def upload(
                 with located(here.settings.where):
                     table = remote_table(source)
                     check_table_name(table)
-                    if table in statements:
-                        continue
-                    given = planner.open(here, name, own, infer=False)
+                if table in statements:
+                    continue
+                given = inputs[here.name][name]
                 names = storable_names(given.rows.columns)
                 rows = given.rows.select({names[column]: cell for column, cell in given.rows.columns.items()})
                 place = f"{home}/{table.database}/{table.table}/"

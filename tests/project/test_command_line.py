@@ -21,6 +21,18 @@ def test_a_misnamed_file_is_not_passed_over(cli, tmp_path, name):
     assert (result.code, f"{name}: nothing reads" in result.err) == (2, True)
 
 
+@pytest.mark.parametrize("name", ["orders.json", "orders.recipe"])
+def test_a_recipe_under_a_plain_name_is_not_passed_over(cli, tmp_path, name):
+    write_project(tmp_path, FILES | {f"config/shop/{name}": '[{"Action": {"Operation": "MASK_CUSTOM"}}]'})
+    result = cli("run")
+    assert (result.code, f"{name}: nothing reads" in result.err) == (2, True)
+
+
+def test_a_view_without_a_file_is_told_where_sources_are_set(cli, tmp_path):
+    write_project(tmp_path, FILES | {"config/shop/masked.recipe.json": "[]"})
+    assert "views: {db.view: {source: ...}}" in cli("run").err
+
+
 def test_other_files_may_lie_beside_the_views(cli, tmp_path):
     others = ["shop/orders.model.json", "shop/orders.match.json.bak", "shop/labels.csv", "stray.yaml"]
     write_project(tmp_path, FILES | {f"config/{name}": "" for name in others})

@@ -118,3 +118,19 @@ def test_init_finds_the_tables_of_a_folder(cli, tmp_path, files, rows):
     assert (cli("init", "data").code, cli("run").code) == (0, 0)
     views = [spec.stem for spec in (tmp_path / "config/clean").iterdir()]
     assert {view: len(built(tmp_path, f"FROM clean.{view}").rows) for view in views} == rows
+
+
+def test_init_takes_no_amount_out_of_a_later_remark(cli, tmp_path):
+    (tmp_path / "x.csv").write_text('paid\n"$1,200.50"\n$4.00\n')
+    assert cli("init", "x.csv").code == 0
+    (tmp_path / "x.csv").write_text('paid\n"$1,200.50"\n(USD 4)\nsee claim 4711\n<5\n')
+    assert "2 cells are not" in cli("run").out
+    assert built(tmp_path, "FROM clean.x").rows == [(1200.5,), (-4,), (None,), (None,)]
+
+
+def test_init_cuts_no_footer_off_several_tables(cli, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/sales.csv").write_text("item,n\na,1\nb,2\nTotal,4\n")
+    (tmp_path / "data/shops.csv").write_text("shop,town\nA,Oslo\nB,Rome\n")
+    result = cli("init", "data", "--skip-footer", "1")
+    assert (result.code, "holds 2 tables" in result.err) == (2, True)

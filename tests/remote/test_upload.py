@@ -148,3 +148,13 @@ def test_athena_cannot_read_a_local_folder(tmp_path):
     Project(tmp_path, "shop", None, {"engine": "athena"})
     with pytest.raises(sqlgen.SpecError, match="Name a folder on S3"):
         sqlgen.upload("lake", "prod", folder=tmp_path)
+
+
+def test_nothing_is_uploaded_unless_every_view_passes_its_checks(tmp_path):
+    project = Project(tmp_path, "shop", None, stage_settings("trino", "http://127.0.0.1:9", "shop"))
+    for name, cell in (("good", "1"), ("worse", "x")):
+        project.write(f"raw/shop/{name}.csv", f"n\n2\n{cell}\n")
+        project.view(name, {"n": {"type": "int", "conversion_required": True}})
+    with pytest.raises(sqlgen.DataError, match="1 cell is not int"):
+        sqlgen.upload(tmp_path / "lake", "prod", folder=tmp_path)
+    assert not (tmp_path / "lake").exists() and not (tmp_path / "build").exists()
