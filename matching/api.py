@@ -165,7 +165,7 @@ def explain(
     from .explanation import explain_pair
 
     with _session(options, model) as session:
-        return explain_pair(session.matcher(session.open(source)), str(first), str(second))
+        return explain_pair(session.local_matcher(session.open(source)), str(first), str(second))
 
 
 def sql(model: "ModelSource", table: str, *, dialect: "Dialect" = "athena") -> str:

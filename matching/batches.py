@@ -1,13 +1,14 @@
 """Laying a batch of records over an earlier result."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlgen.errors import DataError, SpecError, located
 from sqlgen.names import find_column
 from sqlgen.sql.expression import Raw, render, sql
-from sqlgen.sql.quoting import Dialect, quote_name
+from sqlgen.sql.quoting import Dialect, TableName, quote_name, quote_text
 from sqlgen.sql.types import DATE, TIMESTAMP, VARCHAR, Type, common_type
 
 from . import expressions as x
@@ -20,6 +21,8 @@ from .table import Input, Table, check_keys
 from .workspace import Workspace
 
 log = logging.getLogger("sqlgen")
+
+_RETIRED = re.compile(r"Earlier runs used the ids up to ([0-9]+)\.")
 
 
 def earlier_groups(space: Workspace, table: Table) -> str:
@@ -49,6 +52,25 @@ def earlier_groups(space: Workspace, table: Table) -> str:
             hint="Every existing record needs the whole number that the earlier run gave it.",
         )
     return earlier
+
+
+def highest_id(space: Workspace, table: TableName, earlier: str) -> int:
+    """The highest match_id that a table in DuckDB has ever held. Its rows alone forget the retired ones."""
+    comments = space.rows(
+        f"""
+        SELECT comment FROM duckdb_columns() WHERE database_name = current_database()
+          AND lower(schema_name || '.' || table_name) = lower({quote_text(str(table))})"""
+    )
+    noted = [int(found[1]) for (text,) in comments if (found := _RETIRED.fullmatch(text or ""))]
+    return max([*noted, space.rows(f"SELECT coalesce(max(previous), 0) FROM {earlier}")[0][0]])
+
+
+def note_highest_id(space: Workspace, table: TableName, highest: int) -> None:
+    """For `highest_id` to find after the next run."""
+    match_id = result_columns(Input(table.sql, space.engine.describe(table) or {}))[0] or MATCH_ID
+    space.engine.query(
+        f"COMMENT ON COLUMN {table.sql}.{quote_name(match_id)} IS 'Earlier runs used the ids up to {highest}.'"
+    )
 
 
 def combine(

@@ -28,7 +28,8 @@ def form_groups(
     """Groups for `records` (id, record_key, original, fresh), from `scores` (l, r, probability).
 
     `earlier` (record_key, previous, confidence) is a past result. Its groups stay whole, except for their
-    fresh records, and its ids go to the groups that now hold their records.
+    fresh records, and its ids go to the groups that now hold their records. A row without a key is a
+    retired id.
     """
     if earlier is None:
         blank = "record_key, id AS previous, CAST(id AS double) AS confidence"
@@ -127,7 +128,7 @@ def _ids(space: Workspace, grouped: str, claims: str, earlier: str) -> str:
           coalesce(oldest, taken + row_number() OVER (PARTITION BY oldest IS NULL ORDER BY grp)) AS match_id
         FROM (SELECT DISTINCT grp FROM {grouped})
         LEFT JOIN (SELECT DISTINCT grp, oldest FROM {claims}) USING (grp)
-        CROSS JOIN (SELECT greatest(coalesce(max(previous), 0), count(*)) AS taken FROM {earlier})""",
+        CROSS JOIN (SELECT greatest(coalesce(max(previous), 0), count(record_key)) AS taken FROM {earlier})""",
     )
 
 

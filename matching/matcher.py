@@ -128,11 +128,7 @@ class Matcher:
 
     @property
     def local(self) -> Local:
-        if not isinstance(self.space, Local):
-            raise SpecError(
-                "labelling, evaluating and explaining run on this machine only",
-                hint="Export the table with `sqlgen query`, and give that file.",
-            )
+        assert isinstance(self.space, Local)
         return self.space
 
     @cached_property

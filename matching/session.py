@@ -17,7 +17,7 @@ from sqlgen.io.reader import Source, read
 from sqlgen.sql.quoting import TableName
 from sqlgen.wording import counted
 
-from .batches import combine, earlier_groups, reopened
+from .batches import combine, earlier_groups, highest_id, note_highest_id, reopened
 from .groups import Groups
 from .labels import has_labels
 from .matcher import Matcher
@@ -98,6 +98,14 @@ class Session:
             matcher.adopt(Matcher(self.local, self.engine, sample, teaching, self.model, profile).model)
         return matcher
 
+    def local_matcher(self, data: Input) -> Matcher:
+        if self.space is not self.local:
+            raise SpecError(
+                "labelling, evaluating and explaining run on this machine only",
+                hint="Export the table with `sqlgen query`, and give that file.",
+            )
+        return self.matcher(data)
+
     def check_output(self, out: Location | None, *inputs: Location, partition_by: Sequence[str] = ()) -> None:
         """Refuse a wrong destination before the work starts."""
         from sqlgen.io.writer import check_destination
@@ -129,12 +137,17 @@ class Session:
 
     def rebuild(self, source: TableName, target: TableName, keep: Keep) -> None:
         """Match everything anew into the table `target`, under the ids that it has, if it exists."""
-        matcher, earlier = self.matcher(self.open(source)), None
+        matcher, earlier, highest = self.matcher(self.open(source)), None, 0
         if (schema := self.space.engine.describe(target)) and matcher.table.key in schema:
             past = Table(target.sql, schema, str(target), key=matcher.table.key)
             check_keys(self.space, past)
             earlier = earlier_groups(self.space, past)
+            if self.space is self.local:
+                highest = highest_id(self.space, target, earlier)
+                earlier = f"(SELECT * FROM {earlier} UNION ALL BY NAME SELECT {highest} AS previous)"
         self.space.store(target, self._finish(matcher, matcher.groups(earlier), keep))
+        if highest:
+            note_highest_id(self.space, target, highest)
 
     def train(self, source: Source) -> Model:
         if isinstance(self.model, Model):
@@ -172,7 +185,7 @@ class Session:
         if out is not None:
             self._refuse_replacing_labels(out)
             as_csv = split_ending(str(out))[0] not in (".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
-        matcher = self.matcher(data)
+        matcher = self.local_matcher(data)
         self.engine.connection.register(
             "sqlgen_sets", sets_table(matcher, choose_sets(matcher, count), as_csv)
         )
@@ -193,7 +206,7 @@ class Session:
         """A model that was trained on all the labels is trained again, so that some can be withheld."""
         if not self.options.labels:
             raise SpecError("evaluating needs labels", hint="Name a label file with --labels.")
-        matcher = self.matcher(self.open(source))
+        matcher = self.local_matcher(self.open(source))
         model = matcher.given
         if (
             model

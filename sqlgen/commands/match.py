@@ -287,7 +287,7 @@ def explain(
             "explain takes the data and two keys", hint="sqlgen match explain INPUT ID ID --key COLUMN"
         )
     with _session(options, model, reading, stage) as session:
-        emit_text(str(explain_pair(session.matcher(session.open(words[0])), words[1], words[2])), None)
+        emit_text(str(explain_pair(session.local_matcher(session.open(words[0])), words[1], words[2])), None)
 
 
 @app.command()

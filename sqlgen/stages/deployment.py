@@ -16,6 +16,7 @@ from ..sql.expression import sql
 from ..sql.quoting import TableName
 from ..sql.relation import Relation
 from ..sql.types import VARCHAR
+from ..wording import counted
 from .fingerprint import create_statement
 from .limits import CHECK_ROWS
 from .planning import Change, Deployed
@@ -76,6 +77,7 @@ class Deployer:
         self.checked = target.views if rows is None else sampled_views(target, lambda all_: all_.limit(rows))
         self.deployed = Deployed(target)
         self.outcomes: dict[TableName, Outcome] = {}
+        self.stale: dict[TableName, Problem] = {}  # matched tables: they fail the deploy, but stop no view
 
     def run(self, on_view: Callable[[Outcome], None]) -> Deployment:
         for database in self.deployed.new_databases:
@@ -88,7 +90,8 @@ class Deployer:
 
         in_order(self.engine, self.target.graph, self._attempt, record, self.target.jobs)
         deployment = Deployment([self.outcomes[name] for name in self.target.views], [], self.engine.usage)
-        if problems := [problem for outcome in deployment.outcomes for problem in outcome.problems]:
+        problems = [problem for outcome in deployment.outcomes for problem in outcome.problems]
+        if problems := problems + [self.stale[name] for name in sorted(self.stale)]:
             failure = DeployFailed(_merged(problems))
             failure.deployment = deployment
             raise failure
@@ -115,7 +118,7 @@ class Deployer:
                     _fail_on(type_differences(name, view.schema, self.engine.describe(name) or {}))
                 outcome.status, outcome.reason = _DONE[change.action], change.reason
                 outcome.checks.notes += self._readers_left_behind(change)
-                outcome.checks.notes += self._match(view)
+                outcome.checks.notes += self._match(view, is_replaced=change.action != "keep")
         except (QueryFailed, SpecError) as error:
             outcome.problems = [self._advised(view, problem) for problem in error.problems]
         return outcome
@@ -164,15 +167,21 @@ class Deployer:
             _fail_on(list(map(Problem, report.failures)))
         return [f"passed the rules of {path}"]
 
-    def _match(self, view: View) -> list[str]:
+    def _reads_a_changed_view(self, view: View) -> bool:
+        return any(
+            self.outcomes[name].status != "unchanged" or self._reads_a_changed_view(self.target.views[name])
+            for name in view.depends_on
+            if name in self.outcomes
+        )
+
+    def _match(self, view: View, *, is_replaced: bool) -> list[str]:
         config, matched = self.companions[view.name].match, view.definition.matched
         if not config:
             return []
         if self.engine.entry(matched):
-            return [
-                f"{matched} is kept without any newer rows. `sqlgen match incremental` adds them under its ids;"
-                " dropping it for --match gives new ids"
-            ]
+            if is_replaced or self.options.match or self._reads_a_changed_view(view):
+                return [self._compare_matched(view, holds_all=config.keep == "all")]
+            return [f"{matched} does not follow the view, and may be stale: --match compares them"]
         if not self.options.match:
             return [f"{matched} is built with --match"]
         from sqlgen.matching.project import build_matched
@@ -182,6 +191,25 @@ class Deployer:
         except DataError as error:  # such as a repeated key, which is no reason to stop the other views
             raise QueryFailed(error.problems) from error
         return [f"built {matched}"]
+
+    def _compare_matched(self, view: View, holds_all: bool) -> str:
+        from sqlgen.matching.staleness import lag_behind
+
+        matched = view.definition.matched
+        outdated, missing = lag_behind(self.engine, view.name, matched)
+        faults = [f"holds {counted(outdated, 'row')} that the view no longer gives"] * bool(outdated)
+        faults += [f"lacks {counted(missing, 'row')} of the view"] * bool(missing and holds_all)
+        if not faults and holds_all:
+            return f"{matched} has the view's present rows"
+        if not faults:
+            return f"{matched} holds some of the view's rows, and may lack newer ones"
+        self.stale[matched] = Problem(
+            f"{matched} is stale: it {' and '.join(faults)}",
+            str(view.definition.files["match"]),
+            "A table is never replaced. Drop it and deploy with --match, which gives new ids. To keep them,"
+            " match the view against it with `sqlgen match incremental`, as docs/matching.md shows.",
+        )
+        return f"{matched} is stale"
 
     def _readers_left_behind(self, change: Change) -> list[str]:
         if not any(column.old for column in change.columns):

@@ -100,6 +100,8 @@ def make_plan(target: Target) -> Plan:
             change.sql = view.create_sql.splitlines()
         elif change.action == "replace":
             change.sql = sql_difference(view, deployed.definitions.get(folded(name), ""))
+            if "match" in view.definition.files and target.engine.entry(view.definition.matched):
+                change.reason += f"; {view.definition.matched} will keep the old values"
         return change
 
     in_order(target.engine, target.graph, assess, changes.__setitem__, target.jobs)

@@ -1,4 +1,5 @@
 import pytest
+from matching_support import ADA, BOB, people
 from sqlgen.matching.project import build_matched, load_match_config
 
 from sqlgen import SpecError
@@ -35,3 +36,17 @@ def test_a_rebuilt_table_keeps_its_ids_and_leaves_nothing_else(trained, tmp_path
     before, after = found
     assert tables == [("people",), ("people_matched",)]
     assert len(after) == 600 and sum(after[key] != group for key, group in before.items()) <= 2
+
+
+def test_the_id_of_a_deleted_record_never_goes_to_another(trained, tmp_path, duck):
+    (tmp_path / "people.match.yaml").write_text(f"model: {trained.model_file}\n")
+    config = load_match_config(tmp_path / "people.match.yaml")
+    cy = ("cy", "Cyprian", "Vandersloot", "5 Mock Street", "1950-06-07", "cyprian@example.com")
+    duck.query("CREATE SCHEMA crm")
+    found = []
+    for rows in ([("bob", *BOB)], [], [], [cy]):
+        duck.connection.register("given", people(("ada", *ADA), *rows))
+        duck.query("CREATE OR REPLACE TABLE crm.people AS FROM given")
+        build_matched(duck, config, TableName("crm", "people"), TableName("crm", "people_matched"))
+        found.append(dict(duck.query("SELECT id, match_id FROM crm.people_matched").rows))
+    assert found == [{"ada": 1, "bob": 2}, {"ada": 1}, {"ada": 1}, {"ada": 1, "cy": 3}]

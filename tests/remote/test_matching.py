@@ -1,5 +1,7 @@
 """Matching in the remote engine."""
 
+import json
+
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -45,15 +47,57 @@ def test_deploy_builds_the_matched_table_when_asked_and_a_batch_joins_it(project
     assert built.code == 0, built.err
     first = stored(project, "people_matched")
     assert (len(first), f1(first, entities) > 0.9) == (350, True)
-    assert "is kept without any newer rows" in cli("deploy", *PROD, "--match").out
+    assert "has the view's present rows" in cli("deploy", *PROD, "--match").out
 
-    tables = f"{project.db}.people_matched", project.raw_parquet("batch", records[350:])
+    # A batch arrives, and a record is deleted.
+    pyarrow.parquet.write_table(records[1:], project.root / "lake/people/part.parquet")
+    assert "may be stale" in cli("deploy", *PROD).out
+    stale = cli("deploy", *PROD, "--match")
+    assert stale.code == 1 and "holds 1 row that the view no longer gives and lacks 50 rows" in stale.err
+
+    tables = f"{project.db}.people_matched", f"{project.db}.people"
     added = cli("match", "incremental", *tables, "--model", "model.json", *PROD, "-o", f"{project.db}.next")
     assert added.code == 0, added.err
     second = stored(project, "next")
     assert (len(second), f1(second, entities) > 0.9) == (400, True)
     assert len(ids(first).items() & ids(second).items()) >= 345  # a new record may join two groups
     assert project.names("_scratch") == set()
+    project.trino.execute(f"DROP TABLE {tables[0]}")
+    project.trino.execute(
+        f"CREATE TABLE {tables[0]} AS SELECT v.*, n.match_id, n.match_confidence_score"
+        f" FROM {tables[1]} v JOIN {project.db}.next n ON n.id = v.id"
+    )
+    assert "has the view's present rows" in cli("deploy", *PROD, "--match").out
+
+
+@pytest.mark.parametrize("changed", ["people", "base"], ids=["the view", "a view that it reads"])
+def test_a_matched_table_that_keeps_masked_values_fails_the_deploy(project, cli, changed):
+    project.raw("base", id=["1", "2"], ssn=["000-00-0001", ""], seen=["2024-01-02 03:04:05.678", ""])
+    spec = {"id": {"type": "string"}, "ssn": {"type": "string"}, "seen": {"type": "timestamp"}}
+    project.view("base", spec)
+    project.view("people", spec, source={"source": f"{project.db}.base"})
+    project.view("reader", spec, source={"source": f"{project.db}.people"})
+    project.view("people", {"key": "id"}, ending="match.yaml")
+    assert cli("deploy", *PROD).code == 0
+    project.trino.execute(
+        f"CREATE TABLE {project.db}.people_matched AS"
+        f" SELECT *, 1 AS match_id, 1e0 AS match_confidence_score FROM {project.db}.people"
+    )
+    assert cli("deploy", *PROD, "--match").code == 0
+
+    mask = {"sourceColumns": '["ssn"]', "customValue": "0", "maskSymbol": "#"}
+    steps = json.dumps([{"Action": {"Operation": "MASK_CUSTOM", "Parameters": mask}}])
+    project.view(changed, steps, ending="recipe.json")
+    assert ("people_matched will keep the old values" in cli("plan", *PROD).out) == (changed == "people")
+    outcome = cli("deploy", *PROD)
+    assert outcome.code == 1 and "people_matched is stale: it holds 1 row that" in outcome.err
+    assert "skipped" not in outcome.out and project.rows("reader")[0][1] == "###-##-###1"
+
+
+def test_explaining_is_refused_before_any_work(project, cli):
+    project.raw("people", id=["1", "2"], name=["Ada", "Ada"])
+    outcome = cli("match", "explain", f"{project.db}_raw.people", "1", "2", "--key", "id", *PROD)
+    assert outcome.code == 2 and "on this machine only" in outcome.err and "Training" not in outcome.err
 
 
 def test_a_failure_midway_leaves_no_scratch_table(project, cli, front, bucket):
