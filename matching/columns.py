@@ -14,6 +14,7 @@ Values = Sequence[str | None]
 
 _DECIMAL = re.compile(r"[^\w\s-]{0,3}\s?-?[0-9][0-9,]*(\.[0-9]+)?\s?[^\w\s]?")
 _SMALL_TABLE = 30  # below this many rows, a constant column may just be a table of duplicates
+_FEWEST_NAMES = 8  # a column of fewer values is a title, a sex or a status
 MOST_COLUMNS = 20  # more add little but time, and ways for duplicates to differ
 
 
@@ -25,6 +26,7 @@ class Column:
     open_ended: bool = False  # words that keep bringing new values, as names do and statuses do not
     paired: bool = False  # it is combined with the other paired columns to find candidates
     affix: str | None = None  # is removed from its values
+    given_name: bool = False  # it tells housemates apart; only training asks, so models do not store it
 
 
 def infer_columns(raw: Mapping[str, Values], clean: Mapping[str, Values], keep: bool) -> list[Column]:
@@ -57,10 +59,40 @@ def infer_columns(raw: Mapping[str, Values], clean: Mapping[str, Values], keep: 
         part for part in parts for name in emails if part == name or _contains(clean[name], clean[part])
     }
     naming |= {name for name, kind in kinds.items() if _is_open_ended(kind, clean[name])}
+    person = _personal_names({name: kind for name, kind in kinds.items() if name not in derived}, clean)
+    naming |= set(person)
     return [
-        Column(name, kind, name in derived, name in naming, name in paired, affixes[name])
+        Column(name, kind, name in derived, name in naming, name in paired, affixes[name], name in person[:1])
         for name, kind in kinds.items()
     ]
+
+
+def _personal_names(kinds: Mapping[str, Kind], clean: Mapping[str, Values]) -> list[str]:
+    """The given name and the surname: two adjacent columns of single words, if the table has such.
+
+    They are the first such pair, or the last where a street leads, as a town and a county may follow it.
+    A few first names look like a column of owners, but an owner follows a name of several words.
+    """
+    found: list[str] = []
+    run: dict[str, int] = {}  # adjacent columns, and how many values each has
+    follows_street = False
+    for name, kind in kinds.items():
+        filled = [value for value in clean[name] if value]
+        if len(set(filled)) < _FEWEST_NAMES or _mean_length(filled) < 3 or 2 * len(filled) < len(clean[name]):
+            continue  # a title, a sex or a middle name may stand between the two
+        is_phrase = sum(" " in value for value in filled) > 0.7 * len(filled)
+        if sum(any(map(str.isdigit, value)) for value in filled) > 0.1 * len(filled) or kind == "code":
+            run, follows_street = {}, follows_street or (is_phrase and kind in ("short", "text"))
+        elif is_phrase:
+            break
+        else:
+            run[name] = len(set(filled))
+        if len(run) > 1:
+            *_, first, second = run
+            found = [second, first] if run[first] > 1.5 * run[second] else [first, second]
+            if not follows_street:
+                break
+    return found
 
 
 def _is_open_ended(kind: Kind, values: Values) -> bool:

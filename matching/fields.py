@@ -77,10 +77,12 @@ def about_the_entity(fields: list[Field], sample: Sample, strong: Array, records
     names = [f for f in fields if f.column.open_ended and f.column.kind != "code" and f.filled > 0.5]
     if len(fields) > _WIDE:  # some of so many names are remarks themselves, and would leave no such pairs
         names = names[:4]
-    twins = strong & sample.drawn
-    for field in names:
+    twins, namesakes = strong & sample.drawn, 0.0
+    for field in sorted(names, key=lambda field: field.column.given_name):
+        if field.column.given_name:  # some housemates share it by chance
+            namesakes = np.sum(twins & field.pairs_apart) * field.u[-1] / field.u[field.far].sum()
         twins &= field.pairs_that_are("same")
-    if not names or twins.sum() < max(3, 0.01 * records * sample.share):
+    if not names or twins.sum() < max(3, 0.01 * records * sample.share, 2 * namesakes):
         return fields
 
     return [field for field in fields if field in names or not _agrees_by_chance(field, twins)]

@@ -4,6 +4,7 @@ EM over two classes drifts, because members of a household or tracks of an album
 pairs do, and outnumber the duplicates. So each open-ended column gets a class of its own, for pairs that
 differ in that column and agree in others. A class stays only if its pairs differ in too much, and too
 often, to be badly typed duplicates. A text that is compared word by word also gets a class for variants.
+The class of a given name is the housemates, and takes less to stay, as the address is most of their record.
 """
 
 from collections import defaultdict
@@ -76,7 +77,9 @@ def find_matches(layout: Layout, settings: Settings, sample: Sample, records: in
     in_the_way = [
         own.column.name
         for k, (own, _) in enumerate(related, 1)
-        if fitted.sizes[k] > 5 * fitted.sizes[0] and fitted.agreed_before(k, own) > 1 / 3
+        if not own.column.given_name
+        and fitted.sizes[k] > 5 * fitted.sizes[0]
+        and fitted.agreed_before(k, own) > 1 / 3
     ]
     return Mixture(chance, matched, fitted.sizes[0] / sample.share, fields, observed, in_the_way)
 
@@ -95,10 +98,7 @@ class _Em:
         self.start = 0.1 * records * share
 
     def run(self, related: list[_Relation]) -> None:
-        starts = [[field.m for field in self.fields]]
-        for own, levels in related:
-            guesses = [f.u * levels if f is own else f.u + f.m for f in self.fields]
-            starts.append([guess / guess.sum() for guess in guesses])
+        starts = [[field.m for field in self.fields], *map(self._starting_shapes, related)]
         self.shapes = [list(start) for start in starts]
         self.sizes = np.full(len(starts), self.start)
         seen = [field.level[self.chosen] + 1 for field in self.fields]
@@ -114,6 +114,8 @@ class _Em:
             self.sizes[0] += self.copies
             for k, start in enumerate(starts):
                 for n, level in enumerate(seen):
+                    if k and related[k - 1].field is self.fields[n] and self.fields[n].column.given_name:
+                        continue  # housemates' given names are as alike as those of random pairs
                     prior_pairs = 2 if k else 10  # what the starting values are worth
                     counts = np.bincount(level, posterior[k], len(start[n]) + 1)[1:] + prior_pairs * start[n]
                     counts[-1] += 0 if k else self.copies
@@ -121,6 +123,18 @@ class _Em:
                     self.shapes[k][n] = (1 - anchor) * counts / counts.sum() + anchor * start[n]
             if np.abs(self.sizes / before - 1).max() < 0.002:
                 break
+
+    def _starting_shapes(self, relation: _Relation) -> list[Array]:
+        own, levels = relation
+        guesses = {field: field.u + field.m for field in self.fields}
+        if own.column.given_name:  # held to one surname and street, or it would drift to a town's namesakes
+            guesses |= {f: f.m for f in self.fields if f.column.open_ended and f.column.kind != "code"}
+            guesses[own] = own.u
+        elif own is self.fields[0] and own.column.kind == "short":  # a surname makes two full names near
+            guesses[own] = own.u * (own.standing != "same")
+        else:
+            guesses[own] = own.u * levels
+        return [guess / guess.sum() for guess in guesses.values()]
 
     def posterior(self, chosen: Array | slice) -> Array:
         odds = np.log(np.minimum(self.sizes / self.pairs, LIKELIEST))[:, None] + self.surprise[chosen]
@@ -158,14 +172,22 @@ class _Em:
         place, excess = self.fields.index(own), self._excess(k)
         if self._apart(k)[place] < 0.5:  # it has drifted to pairs that agree where it should differ
             return False
+        differing = excess * (self.information > 2)
+        as_errors = self.sizes[0] * np.prod(1 - (1 - _ERROR_RATE) * differing)
+        is_frequent = self.sizes[k] >= max(as_errors, 2.5 if self.is_small else FEW)
+        if own.column.given_name:
+            # Another given name and another birth date or number are another person, however few the pairs.
+            # Where all else agrees, and more than a postcode, they are nicknames unless they are most pairs.
+            is_identified = sum(field.is_identifier for field in self.fields) > 1
+            stands_alone = is_frequent and (self.sizes[k] > self.sizes[0] or not is_identified)
+            return bool(np.sum(differing > 0.5) > 1 or stands_alone)
         # Tables lead with what identifies a thing. If most pairs that agree in all of that differ in what
         # follows, it is a remark, such as an owner.
         is_identified = any(field.is_identifier for field in self.fields[:place])
         if is_identified and self.agreed_before(k, own) > 0.5 and self.sizes[k] > self.sizes[0]:
             return False
-        as_errors = self.sizes[0] * np.prod(1 - (1 - _ERROR_RATE) * excess * (self.information > 2))
         differs_much = excess @ self.information >= _RELATED_DIFFER * self.information.sum()
-        return bool(differs_much and self.sizes[k] >= max(as_errors, 2.5 if self.is_small else FEW))
+        return bool(differs_much and is_frequent)
 
 
 def _is_bridged(sample: Sample, matches: Array, related: Array) -> bool:

@@ -53,7 +53,10 @@ class Model:
             "accuracy_cost": self.accuracy_cost,
             "cautious": self.cautious,
             "doubtful": self.doubtful,
-            "columns": [asdict(column) for column in self.layout.columns],
+            "columns": [
+                {name: value for name, value in asdict(column).items() if name != "given_name"}
+                for column in self.layout.columns
+            ],
             "types": {name: str(type_) for name, type_ in self.types.items()},
             "word_parts": self.layout.word_parts,
             "own_settings": self.own_settings,

@@ -76,10 +76,13 @@ def confuses_households(mixture: Mixture, matched: Array, drawn: Array) -> bool:
     shared = np.sum([field.pairs_that_are("same") for field in identifiers], axis=0)
     # One proves little, as it may be a postcode or a landline.
     identified = (shared >= 2) & (shared > np.sum([field.pairs_apart for field in identifiers], axis=0))
+    for field in mixture.fields:
+        if field.column.given_name:
+            identified &= ~field.pairs_apart
     texts = [field.pairs_that_are("same") for field in mixture.fields if field.column.kind == "text"]
     at_one_address = matched & ~identified & np.any(texts, axis=0)
     # With little else to go by, a leading first name may have been set aside as if it were an owner.
     leading = mixture.observed[:2] if len(identifiers) < 2 else []
-    names = [field for field in [*leading, *mixture.fields] if field.column.kind == "short"]
+    names = [f for f in [*leading, *mixture.fields] if f.column.kind == "short" or f.column.given_name]
     suspects = [identified & ~matched, *(at_one_address & field.pairs_apart for field in names)]
     return bool(max(np.sum(pairs & drawn) for pairs in suspects) >= max(FEW, 0.1 * np.sum(matched & drawn)))

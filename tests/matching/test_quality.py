@@ -40,12 +40,26 @@ def test_housemates_stay_apart_though_the_address_is_most_columns(columns, names
 
 
 @pytest.mark.parametrize(
-    "options",
-    [{"columns": ["first_name", "surname", *ADDRESS], "households": 0.1}, {"moved": 0.4}],
-    ids=["only a first name tells housemates apart", "many have moved"],
+    ("columns", "names"),
+    [
+        (["first_name", "surname", "born", *ADDRESS], 15),
+        ([*ADDRESS, "surname", "first_name", "phone"], 40),
+        (None, 15),
+    ],
+    ids=["a birth date", "a phone, and the address first", "an email address"],
 )
-def test_an_address_that_outweighs_the_person_is_said_to_be_doubtful(options, caplog):
-    matching.run(address_book(**options)[0], key="id")
+def test_housemates_with_few_first_names_and_no_duplicates_stay_apart(columns, names):
+    records, _ = split(data.contacts(data.duplicated(0), 500, households=0.25, names=names), 500)
+    assert groups(matching.run(records, key="id", columns=columns or ())) == []
+
+
+def test_a_first_name_alone_tells_housemates_apart():
+    records, truth = address_book(["first_name", "surname", *ADDRESS], households=0.2, names=100)
+    assert f1(matching.run(records, key="id"), truth) > 0.9
+
+
+def test_an_address_that_outweighs_those_who_moved_is_said_to_be_doubtful(caplog):
+    matching.run(address_book(moved=0.4)[0], key="id")
     assert "doubtful" in caplog.text
 
 
