@@ -35,7 +35,7 @@ _SAMPLE_ROWS = 200
 _SIGNS = "$€£¥% \xa0"
 _DIGIT = re.compile("[0-9]")
 # What people write for no value. Any other word, such as the grade K or the version beta, is a value.
-_PLACEHOLDER = re.compile(
+PLACEHOLDER = re.compile(
     r"(?i)\W*(n\W{0,2}[adv]|n\W?v\W?t|k\W{0,2}a|nan|nat|null|none|nil|blank|empty|missing|unknown|undefined"
     r"|error|pending|tb[acd]|not? \D+|)\W*|\\N|#[A-Z/0]+[!?]"
 )
@@ -66,7 +66,7 @@ class _Column:
 
     def usual_readings(self, options: ReadOptions) -> list[TextType]:
         """Those of the sample without its currency signs and odd cells: N/A, or a few among dates."""
-        usual = {value.strip(_SIGNS) for value in filterfalse(_PLACEHOLDER.fullmatch, self.values)}
+        usual = {value.strip(_SIGNS) for value in filterfalse(PLACEHOLDER.fullmatch, self.values)}
         dates = set(filter(is_whole_date, usual))
         if dates and len(dates) * 3 >= len(usual) * 2:
             return _Column(self.name, dates, self.accepts).readings(options) or [_ANY_DATES]

@@ -18,7 +18,7 @@ _DOUBTFUL = (
 _DOUBT = (
     " (9 is a digit, x a letter). A percentage, a multiplier, a currency that the first rows did not show and"
     " an unusual minus, as in (45), have no sure value. Rewrite such cells in a step before, as with REPLACE_TEXT,"
-    " or have REPLACE_WITH_NULL clear them."
+    " or remove their rows."
 )
 
 

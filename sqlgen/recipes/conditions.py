@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from typing import Any
 
 from ..documents import parse_json
@@ -29,7 +30,6 @@ _NEGATIONS = {
 _CLOCK = r"(?:[T ]\d\d?:[\d:.]+Z?)?"
 _YEAR_FIRST = re.compile(rf"\d{{4}}[-/]\d\d?[-/]\d\d?{_CLOCK}")
 _DATE = re.compile(rf"{_YEAR_FIRST.pattern}|\d\d?[-/]\d\d?[-/]\d{{4}}{_CLOCK}")
-_NUMBER_WITH_MARKS = re.compile(r"(?=.*[,$€£¥%])[-+$€£¥ ]*[0-9][0-9.,]*[$€£¥% ]*")
 _WITHOUT_VALUE = ("IS_MISSING", "IS_INVALID", "IS_VALID")
 CONDITIONS = ("IS", "IS_BETWEEN", *_TEXT_TESTS, *_NEGATIONS, *_COMPARISONS, *_WITHOUT_VALUE)
 
@@ -123,9 +123,14 @@ def _range(value: str) -> tuple[str, str]:
     return _text(ends["greaterthanequal"]), _text(ends["lessthanequal"])
 
 
+def _is_number_with_marks(value: str) -> bool:
+    bare = "".join(sign for sign in value if sign not in ",%" and unicodedata.category(sign) != "Sc")
+    return bare != value and bool(re.fullmatch(r"[-+ ]*[0-9][0-9. ]*", bare))
+
+
 def _compare(step: Step, cell: Expr, symbol: str, value: str) -> Expr:
     """Text is compared as a number with a number, so that 900 is less than 1800, and as a date with a date."""
-    if _NUMBER_WITH_MARKS.fullmatch(value):  # as text, $900 would be more than $1,000
+    if _is_number_with_marks(value):  # as text, $900 would be more than $1,000
         raise SpecError(f"{value!r} is not a number", hint="Write it without marks or signs, like 1200.5.")
     if cell.type == VARCHAR and _is_number(value):
         cell = as_number(cell)

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ..io.inference import PLACEHOLDER
 from ..sql.expression import Expr, sql
 from ..sql.relation import ALL_ROWS, Relation, SortKey
 from ..sql.types import DOUBLE, VARCHAR
 from ..sql.windows import group_median
+from .amounts import refusal_of_doubtful
 from .parameters import Parameter, one_of
 from .typed_text import TypedText
 from .values import (
@@ -67,7 +69,7 @@ def _column_mode(rows: Relation, value: Expr, ties: str) -> Expr:
 
 
 def extreme(way: str, value: Expr, apply: Apply) -> Expr:
-    """`min` or `max`. Text that holds only numbers is compared as numbers, and so are amounts."""
+    """`min` or `max`. Text that holds only numbers is compared as numbers, and so are amounts among N/As."""
     if isinstance(value, TypedText) and value.holds.type != VARCHAR:
         if value.holds.type.is_number and not value.is_exact:
             return apply(sql(f"{way}(x)", x=as_meant(value)))
@@ -76,15 +78,16 @@ def extreme(way: str, value: Expr, apply: Apply) -> Expr:
     plain = apply(sql(f"{way}(x)", x=value))
     if value.type != VARCHAR:
         return plain
-    number = number_from_text(value, DOUBLE, "order")
-    by_number = apply(sql(f"{way}_by(x, n)", x=value, n=number))
+    number, text = number_from_text(value, DOUBLE, "order"), value
     if number_style(value).unit:
-        return sql("coalesce(by_number, plain)", by_number=by_number, plain=plain)
+        refusal = refusal_of_doubtful(value, f"{way.upper()} compares amounts, and a column")
+        number = sql("coalesce(n, refusal)", n=number, refusal=refusal)
+        text = sql("IF(NOT regexp_like(x, shape), x)", x=value, shape=rf"\A(?:{PLACEHOLDER.pattern})\z")
     return sql(
-        "IF(texts = numbers, by_number, plain)",
-        texts=apply(sql("count(x)", x=value)),
+        "coalesce(IF(texts = numbers, by_number), plain)",
+        texts=apply(sql("count(x)", x=text)),
         numbers=apply(sql("count(x)", x=number)),
-        by_number=by_number,
+        by_number=apply(sql(f"{way}_by(x, n)", x=value, n=number)),
         plain=plain,
     )
 

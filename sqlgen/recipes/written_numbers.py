@@ -127,7 +127,7 @@ def find_style(
         if not strict:
             return NumberStyle()
         raise DataError(_CURRENCIES.format(seen["currency"], seen["last_currency"]), hint=_CURRENCIES_ADVICE)
-    unit = seen["currency"] or "%" * (seen["with_unit"] > 0 == seen["without_unit"])
+    unit = seen["currency"] or ("%" if seen["with_unit"] and not seen["without_unit"] else "")
     known = known_mark(origin.holds) if origin else None
     mark: str | None
     if seen["comma"] and (seen["point"] or seen["lists"] or given):

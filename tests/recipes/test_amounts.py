@@ -104,7 +104,7 @@ def test_two_columns_of_amounts_are_compared_by_value(engine):
     assert run_steps(engine, steps, {"a": ["$10", "$8"], "b": ["$9", "$70"]})["x"] == [True, False]
 
 
-@pytest.mark.parametrize("bound", ["$1,000", "1,000", "10 %"])
+@pytest.mark.parametrize("bound", ["$1,000", "1,000", "10 %", "₹1000"])
 def test_a_bound_with_marks_is_not_compared_as_text(duck, bound):
     with pytest.raises(SpecError, match="without marks or signs"):
         run_steps(duck, [step("REMOVE_VALUES", [("GREATER_THAN", "x", bound)])], {"x": ["$900"]})
@@ -165,3 +165,18 @@ def test_asking_about_a_column_does_not_repeat_the_filters_before(monkeypatch):
         return sum(sizes)
 
     assert sql_sent(16) < sql_sent(8) * 2.5
+
+
+def test_a_price_among_words_leaves_them_text(engine):
+    assert run_steps(engine, [summary("MAX")], {"x": ["apple", "$5", "zebra"]}) == {"MAX": ["zebra"]}
+    assert run_steps(engine, [summary("MAX")], {"x": ["$900", "N/A", "$1000"]}) == {"MAX": ["$1000"]}
+    with pytest.raises(DataError, match=r"form \$9.9x "):
+        run_steps(engine, [summary("MAX")], {"x": ["$900", "$1.2M"]})
+
+
+def test_a_step_before_keeps_a_percentage_from_stopping_a_condition(engine):
+    steps = [
+        step("REMOVE_VALUES", [("IS", "kind", "pct")]),
+        step("REMOVE_VALUES", [("GREATER_THAN", "x", "6")]),
+    ]
+    assert run_steps(engine, steps, {"kind": ["abs", "abs", "pct"], "x": ["5", "7", "10%"]})["x"] == ["5"]
