@@ -14,10 +14,15 @@ _NAME_IN_TEXT = (
     rf"(?:(?:Mrs?|Ms|Miss|Dr|Prof|\p{{Lu}})\.? )?{_CAPITALISED}(?: (?:\p{{Lu}}\.? )?{_CAPITALISED})+"
     rf"|(?:Mrs?|Ms|Miss|Dr|Prof)\.? {_CAPITALISED}|{_CAPITALISED}"
 )
+# Spelled out by separator, so that no date with its hour is among them.
+_DIALLED_WITH_ZERO = (
+    r"\(?0[1-9](?:[ ()]{0,2}\d){8,10}|0[1-9]\d{0,3}[\-/]\d{3,4}[\- ]?\d{3,5}|0[1-9](?:\.\d\d){4}"
+)
 # Too ordinary to show what a column holds, and worth covering where a step asks for the type.
 _ALSO_IN_TEXT = (
     Form("USA_SSN", r"\d{3}-\d\d-\d{4}", in_text=True),
     Form("PHONE_NUMBER", r"1?[2-9]\d\d[2-9]\d{6}", in_text=True),
+    Form("PHONE_NUMBER", _DIALLED_WITH_ZERO, in_text=True),
     Form("PERSON_NAME", _NAME_IN_TEXT, like(whole(GIVEN_NAME)), in_text=True),
 )
 

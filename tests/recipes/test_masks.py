@@ -54,6 +54,7 @@ CASES = [
         ("555 0123", "########"),
         ("call 2125550123, not a@example.com", "call ##########, not a@example.com"),
         ("Ask Maria or Olu Okafor by 3 May 2024", "######### or ########## by ##########"),
+        ("on 07700 900184, (020) 7946 0958 or 030/12345678", f"on {'#' * 12}, {'#' * 15} or {'#' * 12}"),
         ("Today, order 12345678", "Today, order 12345678"),
     ),
     masking(
