@@ -14,7 +14,14 @@ Values = Sequence[str | None]
 
 _DECIMAL = re.compile(r"[^\w\s-]{0,3}\s?-?[0-9][0-9,]*(\.[0-9]+)?\s?[^\w\s]?")
 _SMALL_TABLE = 30  # below this many rows, a constant column may just be a table of duplicates
-_FEWEST_NAMES = 8  # a column of fewer values is a title, a sex or a status
+_GIVEN_NAME = re.compile(
+    r"\w*(?:(?:first|given|fore|christian|vor)names?|namefirst)|first|fname|given|pr[eé]nom|nombre|nome|voornaam"
+    r"|f[oö]rnam[en]|fornavn|imi[eę]"
+)
+_SURNAME = re.compile(
+    r"(?:last|sur|family|nach)name|namelast|^(?:last|lname|nom)$|apellido|cognome|sobrenome|achternaam|efterna[mv]n"
+    r"|nazwisko"
+)
 MOST_COLUMNS = 20  # more add little but time, and ways for duplicates to differ
 
 
@@ -68,31 +75,23 @@ def infer_columns(raw: Mapping[str, Values], clean: Mapping[str, Values], keep: 
 
 
 def _personal_names(kinds: Mapping[str, Kind], clean: Mapping[str, Values]) -> list[str]:
-    """The given name and the surname: two adjacent columns of single words, if the table has such.
+    """The given name and then the surname, by their headers. By its values, a first name could be an owner.
 
-    They are the first such pair, or the last where a street leads, as a town and a county may follow it.
-    A few first names look like a column of owners, but an owner follows a name of several words.
+    After a name of several words, such as a company's, they are only its contact's.
     """
-    found: list[str] = []
-    run: dict[str, int] = {}  # adjacent columns, and how many values each has
-    follows_street = False
+    given: list[str] = []
+    family: list[str] = []
     for name, kind in kinds.items():
-        filled = [value for value in clean[name] if value]
-        if len(set(filled)) < _FEWEST_NAMES or _mean_length(filled) < 3 or 2 * len(filled) < len(clean[name]):
-            continue  # a title, a sex or a middle name may stand between the two
-        is_phrase = sum(" " in value for value in filled) > 0.7 * len(filled)
-        if sum(any(map(str.isdigit, value)) for value in filled) > 0.1 * len(filled) or kind == "code":
-            run, follows_street = {}, follows_street or (is_phrase and kind in ("short", "text"))
-        elif is_phrase:
-            break
-        else:
-            run[name] = len(set(filled))
-        if len(run) > 1:
-            *_, first, second = run
-            found = [second, first] if run[first] > 1.5 * run[second] else [first, second]
-            if not follows_street:
-                break
-    return found
+        filled, header = [value for value in clean[name] if value], re.sub(r"[\W\d_]", "", name.lower())
+        if _GIVEN_NAME.fullmatch(header):
+            given.append(name)
+        elif _SURNAME.search(header):
+            family.append(name)
+        elif not given and kind in ("short", "text"):
+            phrases = sum(" " in value and not any(map(str.isdigit, value)) for value in filled)
+            if phrases > 0.7 * len(filled) and len(set(filled)) > 0.3 * len(filled):
+                return []
+    return given[:1] + family[:1] if given else []
 
 
 def _is_open_ended(kind: Kind, values: Values) -> bool:

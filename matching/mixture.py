@@ -178,8 +178,8 @@ class _Em:
         if own.column.given_name:
             # Another given name and another birth date or number are another person, however few the pairs.
             # Where all else agrees, and more than a postcode, they are nicknames unless they are most pairs.
-            is_identified = sum(field.is_identifier for field in self.fields) > 1
-            stands_alone = is_frequent and (self.sizes[k] > self.sizes[0] or not is_identified)
+            identifiers = sum(field.is_identifier for field in self.fields)
+            stands_alone = is_frequent and (self.sizes[k] > self.sizes[0] or identifiers < 2)
             return bool(np.sum(differing > 0.5) > 1 or stands_alone)
         # Tables lead with what identifies a thing. If most pairs that agree in all of that differ in what
         # follows, it is a remark, such as an owner.

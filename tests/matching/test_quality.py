@@ -191,3 +191,16 @@ def test_public_sets(shared, name, rows, least):
     source = {"source_column": "source"} if "source" in records.column_names else {}
     entities = dict(zip(*truth.to_pydict().values(), strict=True))
     assert f1(matching.run(records[:rows], key="id", **source), entities) >= least
+
+
+def test_an_owner_beside_a_town_is_no_given_name():
+    rng = random.Random(1)
+    owners, towns, words = (data.Words(rng, count, 1000) for count in (12, 40, 600))
+    rows, truth = [], {}
+    for entity in range(500):
+        firm = {"company": f"{words()} {words()}", "street": f"{entity} {words()} Road"}
+        firm["phone"], town = str(rng.randrange(10**9, 10**10)), towns()
+        for _ in range(1 + (entity % 3 == 0)):
+            truth[len(rows)] = entity
+            rows.append({"id": len(rows), "owner": owners(), "town": town, **firm})
+    assert f1(matching.run(pa.Table.from_pylist(rows), key="id"), truth) > 0.97
