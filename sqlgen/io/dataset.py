@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..engines.duckdb import DuckDB
+from ..sql.quoting import quote_name
 from ..sql.types import VARCHAR, Schema
 from .text_types import TextType
 
@@ -37,19 +38,16 @@ class Dataset:
         return Relation.scan(self.from_sql, self.schema, position=self.position)
 
     def by_file(self) -> Iterator[tuple[str, "Relation"]]:
-        """The name and rows of each, if it is the text of several files."""
-        from ..sql.expression import literal
+        """The name and the text columns of each, if there are several."""
         from ..sql.relation import Relation
         from .scan import unite
 
-        if len(self.files) < 2 or self.choices["format"] not in ("CSV", "Excel"):
-            return
-        for scan in self.scans:
+        texts = {name: type_ for name, type_ in self.schema.items() if type_ == VARCHAR}
+        blank = ", ".join(f"NULL::VARCHAR AS {quote_name(name)}" for name in texts)
+        for scan in self.scans if len(self.files) > 1 else ():
             for file in scan.files:
-                from_sql, names = unite([replace(scan, files=(file,))])
-                held = Relation.scan(from_sql, dict.fromkeys(map(str.lower, names), VARCHAR))
-                cells = {name: held.columns.get(name.lower(), literal(None, VARCHAR)) for name in self.schema}
-                yield file.name, held.select(cells)
+                held = f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {unite([replace(scan, files=(file,))])[0]}"
+                yield file.name, Relation.scan(f"((SELECT {blank} LIMIT 0) UNION ALL BY NAME {held})", texts)
 
     def load(self, engine: DuckDB, *, temporary: bool = True) -> "Dataset":
         """The same rows in a table, for callers that scan them often. Other connections see no temporary one."""

@@ -30,10 +30,12 @@ class CellWriter:
 
     def texts(self, rows: Sequence[Sequence[Cell]]) -> Iterator[list[str]]:
         by_name = {folded_name(name): spelling for name, spelling in self.spellings.items()}
-        spellings = []
-        for top in zip(*rows[:_HEADER_ROWS], strict=True):
-            named = (by_name.get(folded_name(cell)) for cell in top if isinstance(cell, str))
-            spellings.append(next(filter(None, named), TextType(decimal=self.decimal)))
+        plain = TextType(decimal=self.decimal)
+        named = (
+            [by_name.get(folded_name(self._text(cell, plain))) for cell in row] for row in rows[:_HEADER_ROWS]
+        )
+        header = max(named, key=lambda row: len(row) - row.count(None))  # the first with the most names
+        spellings = [spelling or plain for spelling in header]
         return (list(map(self._text, row, spellings)) for row in rows)
 
     def _text(self, cell: Cell, spelling: TextType) -> str:

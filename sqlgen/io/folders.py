@@ -1,25 +1,15 @@
 """Which tables a folder holds."""
 
-import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from ..engines.duckdb import DuckDB
 from ..names import folded_name
 from .formats import FORMATS, split_ending
 from .options import ReadOptions
-from .reader import read
-from .sources import is_hidden
-
-log = logging.getLogger("sqlgen")
-
-_MONTHS = re.compile(
-    r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
-    r"|nov(ember)?|dec(ember)?)(?![a-z])"
-)
+from .reader import read, without_messages
+from .sources import MONTH, is_hidden
 
 
 def tables_in(engine: DuckDB, source: str, options: ReadOptions) -> list[str]:
@@ -51,7 +41,7 @@ def _is_data(path: Path) -> bool:
 def _kind(name: str) -> str:
     """What is left of a name without its numbers, months, ids, ending and partition value."""
     return re.sub(
-        r"[0-9a-f-]{8,}|[^a-z\x80-\U0010ffff]+", "", _MONTHS.sub("", re.split("[.=]", name.lower())[0])
+        r"[0-9a-f-]{8,}|[^a-z\x80-\U0010ffff]+", "", re.sub(MONTH, "", re.split("[.=]", name.lower())[0])
     )
 
 
@@ -59,7 +49,7 @@ def _share_a_column(engine: DuckDB, entries: list[Path], options: ReadOptions) -
     """table1.csv and table2.csv may have nothing in common."""
     if len(entries) == 1:
         return True
-    with _without_messages():  # they come when the tables are read
+    with without_messages():  # they come when the tables are read
         first, last = (
             read(engine, entry, options, infer_types=False).schema for entry in (entries[0], entries[-1])
         )
@@ -74,15 +64,3 @@ def _as_pattern(entries: list[Path]) -> list[str]:
     if len(entries) > 1 and sorted(folder.glob(pattern)) == entries:
         return [str(folder / pattern)]
     return list(map(str, entries))
-
-
-@contextmanager
-def _without_messages() -> Iterator[None]:
-    def refuse(_: logging.LogRecord) -> bool:
-        return False
-
-    log.addFilter(refuse)
-    try:
-        yield
-    finally:
-        log.removeFilter(refuse)

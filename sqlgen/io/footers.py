@@ -27,7 +27,7 @@ _TOTAL = (
     r"|(gesamt|end)?summe|gesamt(ergebnis)?|insgesamt|razem|итого|合計|合计"
 )
 _LABEL = re.compile(rf"(?i)({_TOTAL})( \(.*\))? ?:?")
-_LOOSE_LABEL = re.compile(rf"(?i)({_TOTAL})\b")  # "Total for March", but also "Total Wine"
+_LOOSE_LABEL = re.compile(rf"(?i)\b({_TOTAL})\b")  # "Total for March", but also "Total Wine"
 _CURRENCY = f"[$€£¥]|{CURRENCY_CODES}"
 _AMOUNT = re.compile(rf"[-+\u2212(]?({_CURRENCY})? ?-?[0-9][0-9.,'\s]*(- ?)?({_CURRENCY}|%)? ?[-)]?")
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -91,8 +91,12 @@ def has_footer(
     count = options.skip_footer or 0
     *_, first, above = (line for _, line in islice(_lines_from_end(file), count + 1))
     cells, cells_above = (_cells(line, layout.dialect.delimiter) for line in (first, above))
-    is_like_data = _kinds(cells) == _kinds(cells_above) and not any(map(_LOOSE_LABEL.match, cells))
-    if is_like_data and is_labelled_elsewhere and not ends_in_total(file, count):
+    is_like_data = _kinds(cells) == _kinds(cells_above) and not _LOOSE_LABEL.search(first)
+    if (
+        is_like_data
+        and is_labelled_elsewhere
+        and not (ends_in_total(file, count) or _has_a_sum(file, layout, cells, count))
+    ):
         log.info("%s: read to its end, as it has no row of totals like the other files", file.name)
         return False
     log.log(
@@ -104,6 +108,17 @@ def has_footer(
         ", which looks like a row of data" * is_like_data,
     )
     return True
+
+
+def _has_a_sum(file: SourceFile, layout: Layout, cells: list[str], count: int) -> bool:
+    totals = _as_totals(cells)
+    place = next((index for index in range(len(cells)) if index not in totals), 0)
+    above, _ = _add_up(_table_rows(file, layout), totals, place, cells[place], count)
+    return above > 1 and any(total.is_right for total in totals.values())
+
+
+def _as_totals(cells: list[str]) -> dict[int, _Total]:
+    return {index: _Total(cell) for index, cell in enumerate(cells) if _AMOUNT.fullmatch(cell)}
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -120,7 +135,7 @@ def totals_lines(file: SourceFile, layout: Layout, options: ReadOptions) -> int:
     Such a row says that it is a total, and adds up. Where it does only one of the two, the user must decide.
     """
     count, line, cells = _last_row(file, layout.dialect.delimiter)
-    totals = {index: _Total(cell) for index, cell in enumerate(cells) if _AMOUNT.fullmatch(cell)}
+    totals = _as_totals(cells)
     filled = [index for index, cell in enumerate(cells) if cell]
     words = [index for index in filled if index not in totals]
     place = filled[0] if words else 0  # of the label, or of the gap where it would be

@@ -48,11 +48,13 @@ def read(engine: DuckDB, source: Source, options: ReadOptions = GUESS, *, infer_
     """Open a source. Without `infer_types`, every column of delimited text or a workbook is text."""
     if infer_types:
         return with_types(*read_unconverted(engine, source, options))
-    return read_as_text(engine, source, options, {})
+    return read_as_text(engine, source, options, dict)
 
 
-def read_as_text(engine: DuckDB, source: Source, options: ReadOptions, spellings: Spellings) -> Dataset:
-    """For a caller that will convert the text of some columns by these spellings."""
+def read_as_text(
+    engine: DuckDB, source: Source, options: ReadOptions, spellings: Callable[[], Spellings]
+) -> Dataset:
+    """For a caller that will convert the text of some columns by these spellings. Only a workbook asks."""
     with engine.progress("Reading"):
         return _open(engine, source, options, spellings, for_inference=False)[0]
 
@@ -62,15 +64,15 @@ def read_unconverted(
 ) -> tuple[Dataset, dict[str, TextType]]:
     """A source with its text left as text, and the types that it has."""
     with engine.progress("Reading"):
-        data, evidence = _open(engine, source, options, {}, for_inference=True)
+        data, evidence = _open(engine, source, options, dict, for_inference=True)
         inferred = _text_types(engine, data, options, evidence, quiet=quiet) if data.files else {}
         commas = {
             name: way for name, found in inferred.items() if (way := found.mostly or found).decimal == ","
         }
         if commas and data.choices["format"] == "Excel" and not options.decimal:
             # A number cell among such text must not pass for thousands: 2.125 is not 2125.
-            with _silenced():
-                data, evidence = _open(engine, source, options, commas, for_inference=True)
+            with without_messages():
+                data, evidence = _open(engine, source, options, lambda: commas, for_inference=True)
             inferred = _text_types(engine, data, options, evidence, quiet=True)
     for name, found in inferred.items():
         log.debug("  %r: %s", name, found)
@@ -78,8 +80,8 @@ def read_unconverted(
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
-    """A second reading has nothing new to say."""
+def without_messages() -> Iterator[None]:
+    """For data that is read twice."""
 
     def drop(_: logging.LogRecord) -> bool:
         return False
@@ -92,7 +94,12 @@ def _silenced() -> Iterator[None]:
 
 
 def _open(
-    engine: DuckDB, source: Source, options: ReadOptions, spellings: Spellings, *, for_inference: bool
+    engine: DuckDB,
+    source: Source,
+    options: ReadOptions,
+    spellings: Callable[[], Spellings],
+    *,
+    for_inference: bool,
 ) -> tuple[Dataset, Mapping[str, Evidence]]:
     locations = [source] if isinstance(source, str | os.PathLike) else source
     if not isinstance(locations, list | tuple):
@@ -121,7 +128,11 @@ def _open(
 
 
 def _scans(
-    engine: DuckDB, files: list[SourceFile], options: ReadOptions, spellings: Spellings, for_inference: bool
+    engine: DuckDB,
+    files: list[SourceFile],
+    options: ReadOptions,
+    spellings: Callable[[], Spellings],
+    for_inference: bool,
 ) -> tuple[list[Scan], dict[str, str]]:
     """The scans, and what was chosen for the first file."""
     format_ = files[0].format
@@ -131,7 +142,8 @@ def _scans(
     if format_ == "Excel":
         from .excel import sheet_as_csv
 
-        texts, sheets = zip(*(sheet_as_csv(engine, file, options, spellings) for file in files), strict=True)
+        spelled = spellings()
+        texts, sheets = zip(*(sheet_as_csv(engine, file, options, spelled) for file in files), strict=True)
         with_commas = replace(options, delimiter=",")
         scans, choices = scan_delimited(engine, texts, with_commas, for_inference=for_inference)
         del choices["delimiter"]

@@ -25,6 +25,12 @@ log = logging.getLogger("sqlgen")
 
 CHECK_THE_PATH = "Check the path."
 
+MONTH = (
+    r"(?<![a-z])(?P<month>jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?)(?![a-z])"
+)
+
+_NAMED_DATE = re.compile(rf"(?i)((?<![0-9])(?P<day>[0-9]{{1,2}})[-_ ]?)?{MONTH}([-_ ]?(?P<year>[0-9]{{4}}))?")
 _WILDCARD = re.compile(r"[*?\[]")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -62,7 +68,7 @@ def find_files(engine: DuckDB, sources: Sequence[Location], aws_profile: str | N
         raise SpecError(
             f"the files have different formats: {' and '.join(sorted(examples.values()))}",
             where=", ".join(given),
-            hint="Narrow the source to one of them, with a pattern such as *.csv.",
+            hint="Narrow the source with a pattern such as *.csv, or give them one format with `sqlgen convert`.",
         )
     return files
 
@@ -165,7 +171,14 @@ def _data_files(source: str, root: str, names: list[str]) -> list[str]:
 
 
 def _natural_order(name: str) -> list[str]:
-    """part-2 comes before part-10."""
+    """part-2 comes before part-10, and Dec_2023 before Apr_2024."""
+
+    def in_digits(date: re.Match[str]) -> str:
+        month = "janfebmaraprmayjunjulaugsepoctnovdec".index(date["month"][:3].lower()) // 3
+        parts = (date["year"], month, date["day"]) if date["year"] else (date["day"], month)
+        return "-".join(str(part) for part in parts if part is not None)
+
+    name = _NAMED_DATE.sub(in_digits, name)
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"([0-9]+)", name)]
 
 

@@ -76,7 +76,10 @@ class Local(Live):
             if infer:
                 data, inferred = read_unconverted(self.engine, [location], options)
             else:
-                data, inferred = read_as_text(self.engine, location, options, self._spellings(definition)), {}
+                data, inferred = (
+                    read_as_text(self.engine, location, options, lambda: self._spellings(definition)),
+                    {},
+                )
         if len(data.files) > 1 and not infer:
             check_columns(self.engine, data.scans, self._named_in_spec(definition), _IF_RENAMED)
         elif infer and definition.recipe:
@@ -87,14 +90,21 @@ class Local(Live):
         return Input(data.relation, inferred, None, data.files, data.durable, guard, data.by_file)
 
     def _spellings(self, definition: Definition) -> Spellings:
-        """Also of the columns that stand in for one, as under `coalesce`."""
-        spelled = [column for column in definition.columns if column.decimal or column.formats]
+        """Those of all the views of its source, since `upload` stores one copy for them.
+
+        A column that stands in for another, as under `coalesce`, has that one's.
+        """
+        known, own = self.definitions, definition.settings
+        others = ((name, self.stage.view_settings(name, Problems())) for name in known.files)
+        sharing = [
+            known[name] for name, its in others if (its.source, its.options) == (own.source, own.options)
+        ]
         return {
             name: TextType(column.type, column.decimal or ".", formats=column.formats)
-            for column in spelled
-            for name in (
-                columns_read([column], self.definitions.library) if column.actions else [column.source]
-            )
+            for view in (*sharing, definition)
+            for column in view.columns
+            if column.decimal or column.formats
+            for name in columns_read([column], known.library)
         }
 
     def _named_in_spec(self, definition: Definition) -> list[str]:

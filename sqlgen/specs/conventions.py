@@ -5,10 +5,12 @@ Some of its cells then fail to convert. The others convert to wrong values, whic
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..engines.base import Engine
 from ..engines.totals import count_and_totals
 from ..errors import Problem
+from ..names import folded_name
 from ..sql.expression import Expr, sql
 from ..sql.relation import Relation
 from ..wording import form_of
@@ -16,32 +18,47 @@ from .checks import Misfits
 from .compiler import Cleaning
 from .model import ColumnSpec
 
-# Distinct cells that fit only the other way. Without other files to differ from, one or two may be slips.
-_PROOF_AMONG_FILES, _PROOF_ALONE = 1, 3
+# Of the cells that fit only the other way. Without other files to differ from, one or two may be slips.
+_FEWEST_AMONG_FILES, _FEWEST_ALONE = 1, 3
+
+
+class _Evidence(NamedTuple):
+    only_other: int  # distinct cells that fit only the other way
+    only_own: int
+    example: str | None  # of the first kind
+    misread: str | None  # a cell that fits both ways, with different values
 
 
 def reversed_conventions(
     engine: Engine, cleaning: Cleaning, misfits: Sequence[Misfits], files: Iterable[tuple[str, Relation]]
 ) -> list[Problem]:
-    """`files` has the name and rows of each, if the source is several."""
-    pairs = [(found, other) for found in misfits if (other := _other_way(found.column))]
+    """`files` has the name and text columns of each, if the source is several."""
 
-    def evidence(rows: Relation) -> list[tuple[int, bool, str | None, str | None]]:
-        groups = [_evidence(replace(cleaning, source=rows), found.column, other) for found, other in pairs]
-        return count_and_totals(engine, rows, groups)[1] if groups else []
+    def weigh(rows: Relation, columns: Sequence[Misfits]) -> list[tuple[Misfits, _Evidence]]:
+        groups = [_tallies(replace(cleaning, source=rows), found.column) for found in columns]
+        answers = count_and_totals(engine, rows, groups)[1] if groups else []
+        return [(found, _Evidence(*answer)) for found, answer in zip(columns, answers, strict=True)]
 
-    overall = evidence(cleaning.source)
-    pairs, overall = (
-        [pair for pair, seen in zip(pairs, overall, strict=True) if seen[0]],
-        [s for s in overall if s[0]],
-    )
-    by_file = [(name, evidence(rows), _PROOF_AMONG_FILES) for name, rows in files] if pairs else []
-    return [
-        _problem(found, name, proof, misread)
-        for name, answers, least in by_file or [("the source", overall, _PROOF_ALONE)]
-        for (found, _), (proofs, fits_spec, proof, misread) in zip(pairs, answers, strict=True)
-        if proofs >= least and not fits_spec and proof and misread
+    overall = weigh(cleaning.source, [found for found in misfits if _other_way(found.column)])
+    suspects = [found for found, seen in overall if seen.only_other]
+    problems = [
+        _problem(found, "the source", seen) for found, seen in overall if _proves(seen, _FEWEST_ALONE)
     ]
+    in_files = [
+        _problem(found, name, seen)
+        for name, rows in (files if suspects else ())
+        for found, seen in weigh(rows, [s for s in suspects if _has_column(rows, s.column.source)])
+        if _proves(seen, _FEWEST_AMONG_FILES)
+    ]
+    return in_files or problems
+
+
+def _proves(seen: _Evidence, fewest: int) -> bool:
+    return seen.only_other >= max(fewest, seen.only_own + 1) and seen.misread is not None
+
+
+def _has_column(rows: Relation, name: str) -> bool:
+    return folded_name(name) in map(folded_name, rows.columns)
 
 
 def _other_way(column: ColumnSpec) -> ColumnSpec | None:
@@ -55,26 +72,25 @@ def _other_way(column: ColumnSpec) -> ColumnSpec | None:
     return replace(column, formats=swapped) if swapped else None
 
 
-def _evidence(cleaning: Cleaning, column: ColumnSpec, other: ColumnSpec) -> list[Expr]:
+def _tallies(cleaning: Cleaning, column: ColumnSpec) -> list[Expr]:
     cell = cleaning.source[column.source]
-    given = {"own": cleaning.attempt(column, cell)[1], "other": cleaning.attempt(other, cell)[1], "x": cell}
-    proof = "IF(own IS NULL AND other IS NOT NULL, to_text(x))"
+    own, other = (cleaning.attempt(way, cell)[1] for way in (column, _other_way(column) or column))
     templates = (
-        f"count(DISTINCT {proof})",
-        "bool_or(own IS NOT NULL AND other IS NULL)",
-        f"min({proof})",
-        "min(IF(own <> other, to_text(x)))",
+        "count(DISTINCT IF(own IS NULL AND other IS NOT NULL, x))",
+        "count(DISTINCT IF(own IS NOT NULL AND other IS NULL, x))",
+        "min(IF(own IS NULL AND other IS NOT NULL, x))",
+        "min(IF(own <> other, x))",
     )
-    return [sql(template, **given) for template in templates]
+    return [sql(template, own=own, other=other, x=sql("to_text(x)", x=cell)) for template in templates]
 
 
-def _problem(found: Misfits, file: str, proof: str, misread: str) -> Problem:
-    column = found.column
+def _problem(found: Misfits, file: str, seen: _Evidence) -> Problem:
+    column, example, misread = found.column, seen.example or "", seen.misread or ""
     what, key = ("its decimal marks", "decimal") if column.type.is_number else ("day and month", "format")
     if column.is_withheld:
-        proof, misread = form_of(proof), form_of(misread)
+        example, misread = form_of(example), form_of(misread)
     return Problem(
-        f"{file} has {what} the other way round in {column.source!r}, in cells {found.such_as(proof)},"
+        f"{file} has {what} the other way round in {column.source!r}, in cells {found.such_as(example)},"
         f" so those {found.such_as(misread)} would be misread",
         column.where,
         f"Mend the file, or read it in a view with a `{key}` of its own.",

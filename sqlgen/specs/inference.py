@@ -39,7 +39,7 @@ _UNSETTLED = {
 }
 _ADVICE = {
     r"[-+]?[0-9][0-9.,]*\s?%": "percentages: to drop the %, set type: double and clean_actions: [keep_only_numbers]",
-    r"\d\d?([-/.])\d\d?\1\d\d( .*)?": (
+    r"[0-3]?\d([-/.])[0-3]?\d\1\d\d( .*)?": (
         'dates with a year of two digits: set a type and a format, such as "%m/%d/%y", in which 68 is 2068'
     ),
 }

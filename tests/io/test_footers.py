@@ -114,3 +114,9 @@ def test_an_empty_file_among_those_with_a_footer_is_named(table, save):
     save(BODY + "Total,9,1.00\n", "in/b.csv")
     with pytest.raises(DataError, match=r"a\.csv"):
         table(save("", "in/a.csv").parent, skip_footer=1)
+
+
+@pytest.mark.parametrize("footer", ["February total,9,1.00", "February,7,13.75"])
+def test_another_label_does_not_make_a_footer_data(table, save, footer):
+    save(BODY + "Total,9,1.00\n", "in/a.csv")
+    assert table(save(BODY + footer, "in/b.csv").parent, skip_footer=1) == ROWS + ROWS[1:]

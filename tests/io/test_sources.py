@@ -73,3 +73,10 @@ def test_a_durable_source_works_in_another_client(duck, save, monkeypatch, tmp_p
     duck.close()
     monkeypatch.chdir(tmp_path.parent)
     assert duckdb.connect().sql(data.select_sql).fetchall() == [("007", None)]
+
+
+def test_files_named_by_month_come_in_the_calendars_order(table, save):
+    names = ["sales_Dec_2023", "sales_January2024", "sales_2-Mar-2024", "sales_10-Mar-2024", "sales_apr_2024"]
+    for number, name in enumerate(names):
+        path = save(f"n,name\n{number},x\n", f"in/{name}.csv")
+    assert [row[0] for row in table(path.parent)] == ["n", 0, 1, 2, 3, 4]

@@ -64,7 +64,7 @@ def test_a_late_line_gives_what_the_thorough_checks_give(table, save, monkeypatc
 def test_a_clean_file_is_proven_in_the_one_pass(local, save, monkeypatch):
     monkeypatch.setattr(survey, "WORTHWHILE_BYTES", 0)
     path = save("Title of it\r\na;b;c;d\r\n" + '1;2,5;29.02.2024;"x;y"\r\n' * 300)
-    _, evidence = _open(local, [path], GUESS, {}, for_inference=True)
+    _, evidence = _open(local, [path], GUESS, dict, for_inference=True)
     assert [column.proven for column in evidence.values()] == [
         TextType(INTEGER),
         TextType(DOUBLE, ","),
