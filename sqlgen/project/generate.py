@@ -4,7 +4,6 @@ import logging
 import os
 from pathlib import Path
 
-from ..errors import DataError, Problem
 from ..io.atomic import write_files
 from .definitions import Definitions, Patterns
 from .stage import Stage, load_stage
@@ -42,11 +41,10 @@ def _local_views(stage: Stage, db: Patterns, view: Patterns, aws_profile: str | 
 
     definitions = Definitions(stage)
     wanted, views = definitions.select(db, view), []
-    failures: list[Problem] = []
     with DuckDB() as engine:
         catalog = Catalog(engine, stage.database)
         read_by_others = {name for found in definitions.in_order(wanted) for name in found.depends_on}
-        for planned in plan_all(Local(definitions, engine, aws_profile), wanted, failures):
+        for planned in plan_all(Local(definitions, engine, aws_profile), wanted):
             if planned.name in read_by_others:
                 catalog.store(planned)
             if planned.name in wanted and planned.needs_table:
@@ -55,6 +53,4 @@ def _local_views(stage: Stage, db: Patterns, view: Patterns, aws_profile: str | 
                 )
             elif planned.name in wanted:
                 views.append(planned)
-    if failures:
-        raise DataError(failures)
     return views

@@ -254,10 +254,13 @@ def plan_each(planner: Planner, definitions: Iterable[Definition], failures: lis
                 planner.schemas.pop(definition.name, None)
 
 
-def plan_all(planner: Planner, wanted: list[TableName], failures: list[Problem]) -> Iterator[View]:
-    """The wanted views and their inputs in order. All that is wrong in the specs is raised at the end."""
+def plan_all(planner: Planner, wanted: list[TableName]) -> Iterator[View]:
+    """The wanted views and their inputs in order. All that fails is raised at the end."""
+    failures: list[Problem] = []
     yield from plan_each(planner, planner.definitions.in_order(wanted), failures)
     planner.definitions.problems.raise_if_any(along_with=failures)
+    if failures:
+        raise DataError(failures)
 
 
 def compile_views(stage: Stage, *, db: Patterns = None, view: Patterns = None) -> list[View]:
@@ -265,7 +268,7 @@ def compile_views(stage: Stage, *, db: Patterns = None, view: Patterns = None) -
     definitions = Definitions(stage)
     wanted = dict.fromkeys(definitions.select(db, view))
     views = []
-    for planned in plan_all(Recorded(definitions), list(wanted), []):
+    for planned in plan_all(Recorded(definitions), list(wanted)):
         if planned.name in wanted:
             with definitions.problems.collect():
                 _ = planned.create_sql

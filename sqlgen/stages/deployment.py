@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from ..engines.remote import QueryFailed, Usage
@@ -23,6 +24,7 @@ from .planning import Change, Deployed
 from .sampling import sampled_views
 from .schedule import in_order
 from .target import Target
+from .volatility import volatile_columns
 
 log = logging.getLogger("sqlgen")
 
@@ -118,7 +120,7 @@ class Deployer:
                     _fail_on(type_differences(name, view.schema, self.engine.describe(name) or {}))
                 outcome.status, outcome.reason = _DONE[change.action], change.reason
                 outcome.checks.notes += self._readers_left_behind(change)
-                outcome.checks.notes += self._match(view, is_replaced=change.action != "keep")
+                outcome.checks.notes += self._match(view)
         except (QueryFailed, SpecError) as error:
             outcome.problems = [self._advised(view, problem) for problem in error.problems]
         return outcome
@@ -167,21 +169,12 @@ class Deployer:
             _fail_on(list(map(Problem, report.failures)))
         return [f"passed the rules of {path}"]
 
-    def _reads_a_changed_view(self, view: View) -> bool:
-        return any(
-            self.outcomes[name].status != "unchanged" or self._reads_a_changed_view(self.target.views[name])
-            for name in view.depends_on
-            if name in self.outcomes
-        )
-
-    def _match(self, view: View, *, is_replaced: bool) -> list[str]:
+    def _match(self, view: View) -> list[str]:
         config, matched = self.companions[view.name].match, view.definition.matched
         if not config:
             return []
         if self.engine.entry(matched):
-            if is_replaced or self.options.match or self._reads_a_changed_view(view):
-                return [self._compare_matched(view, holds_all=config.keep == "all")]
-            return [f"{matched} does not follow the view, and may be stale: --match compares them"]
+            return [self._compare_matched(view, holds_all=config.keep == "all")]
         if not self.options.match:
             return [f"{matched} is built with --match"]
         from sqlgen.matching.project import build_matched
@@ -192,19 +185,26 @@ class Deployer:
             raise QueryFailed(error.problems) from error
         return [f"built {matched}"]
 
+    @cached_property
+    def _volatile(self) -> dict[TableName, list[str]]:
+        return volatile_columns({**self.checked, **self.target.views})
+
     def _compare_matched(self, view: View, holds_all: bool) -> str:
         from sqlgen.matching.staleness import lag_behind
 
         matched = view.definition.matched
-        outdated, missing = lag_behind(self.engine, view.name, matched)
+        outdated, missing = lag_behind(self.engine, view.name, matched, self._volatile[view.name])
         faults = [f"holds {counted(outdated, 'row')} that the view no longer gives"] * bool(outdated)
         faults += [f"lacks {counted(missing, 'row')} of the view"] * bool(missing and holds_all)
         if not faults and holds_all:
             return f"{matched} has the view's present rows"
         if not faults:
             return f"{matched} holds some of the view's rows, and may lack newer ones"
+        verdict = f"{matched} is stale: it {' and '.join(faults)}"
+        if not (outdated or self.options.match):  # a source that grows is no reason to fail every deploy
+            return verdict
         self.stale[matched] = Problem(
-            f"{matched} is stale: it {' and '.join(faults)}",
+            verdict,
             str(view.definition.files["match"]),
             "A table is never replaced. Drop it and deploy with --match, which gives new ids. To keep them,"
             " match the view against it with `sqlgen match incremental`, as docs/matching.md shows.",

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from ..engines.base import Engine
-from ..errors import DataError, Problem, SpecError
+from ..errors import SpecError
 from ..names import folded_name, table_spelling
 from ..project.definitions import Definition, Definitions, Patterns
 from ..project.live import Live
@@ -48,15 +48,10 @@ def record(
     if loaded.engine == "duckdb":
         raise SpecError(f"the stage {stage} is local", hint="`sqlgen run` records a local stage's sources.")
     definitions, lock = Definitions(loaded), Lock(loaded)
-    failures: list[Problem] = []
     with connect(loaded, aws_profile) as engine:
         views = list(
-            plan_all(
-                _Recording(definitions, engine, aws_profile, lock), definitions.select(db, view), failures
-            )
+            plan_all(_Recording(definitions, engine, aws_profile, lock), definitions.select(db, view))
         )
-    if failures:
-        raise DataError(failures)
     for planned in views:
         lock.record(planned.name, planned.record)
     lock.save()

@@ -43,4 +43,4 @@ class Sampled(Recorded):
 
 def sampled_views(target: Target, sample: Callable[[Relation], Relation]) -> dict[TableName, View]:
     """The chosen views and all that they read."""
-    return {view.name: view for view in plan_all(Sampled(target.definitions, sample), list(target.views), [])}
+    return {view.name: view for view in plan_all(Sampled(target.definitions, sample), list(target.views))}

@@ -1,6 +1,5 @@
 """Run each view on the same sample of its sources, remotely and in DuckDB, and compare every cell."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -20,8 +19,7 @@ from .landing import as_spelled_in, fetch, load_result
 from .sampling import sampled_views
 from .schedule import in_order
 from .target import Target
-
-_VOLATILE = re.compile(r"(?i)\b(random|uuid|now)\(\)|\b(current_(date|timestamp)|localtimestamp)\b")
+from .volatility import VOLATILE, volatile_columns
 
 
 @dataclass
@@ -93,13 +91,13 @@ class Verifier:
         remote, local = self.engine.query(view.select_sql), _run_locally(duck, view)
         names = list(view.schema)
         volatile = []
-        if _VOLATILE.search(view.select_sql):
-            again = _run_locally(duck, view)
+        if VOLATILE.search(view.select_sql):
+            # Two runs do not always show it: a shuffle keeps the values, and a coin may fall as often each way.
+            again, known = _run_locally(duck, view), volatile_columns({view.name: view})[view.name]
             volatile = [
                 name
                 for index, name in enumerate(names)
-                if _is_drawn(view.relation[name])
-                or differences([name], _pick(local, [index]), _pick(again, [index]))
+                if name in known or differences([name], _pick(local, [index]), _pick(again, [index]))
             ]
         kept = [index for index, name in enumerate(names) if name not in volatile]
         types = column_changes(dict(local.columns), dict(remote.columns))

@@ -49,9 +49,11 @@ def test_deploy_builds_the_matched_table_when_asked_and_a_batch_joins_it(project
     assert (len(first), f1(first, entities) > 0.9) == (350, True)
     assert "has the view's present rows" in cli("deploy", *PROD, "--match").out
 
-    # A batch arrives, and a record is deleted.
+    # A batch arrives, and then a record is deleted.
+    pyarrow.parquet.write_table(records, project.root / "lake/people/part.parquet")
+    grown = cli("deploy", *PROD)
+    assert grown.code == 0 and "is stale: it lacks 50 rows" in grown.out
     pyarrow.parquet.write_table(records[1:], project.root / "lake/people/part.parquet")
-    assert "may be stale" in cli("deploy", *PROD).out
     stale = cli("deploy", *PROD, "--match")
     assert stale.code == 1 and "holds 1 row that the view no longer gives and lacks 50 rows" in stale.err
 
@@ -92,6 +94,20 @@ def test_a_matched_table_that_keeps_masked_values_fails_the_deploy(project, cli,
     outcome = cli("deploy", *PROD)
     assert outcome.code == 1 and "people_matched is stale: it holds 1 row that" in outcome.err
     assert "skipped" not in outcome.out and project.rows("reader")[0][1] == "###-##-###1"
+    assert cli("deploy", *PROD).code == 1
+
+
+def test_the_clock_does_not_make_a_matched_table_stale(project, cli):
+    project.raw("base", id=["1", "2"])
+    project.view("base", {"id": {"type": "string"}})
+    stamp = [{"Action": {"Operation": "NOW", "Parameters": {"targetColumn": "Loaded At"}}}]
+    project.view("base", json.dumps(stamp), ending="recipe.json")
+    spec = {"id": {"type": "string"}, "Loaded At": {"type": "timestamp", "rename": "loaded"}}
+    project.view("people", spec, source={"source": f"{project.db}.base"})
+    project.view("people", {"key": "id"}, ending="match.yaml")
+    assert cli("deploy", *PROD).code == 0
+    project.trino.execute(f"CREATE TABLE {project.db}.people_matched AS SELECT * FROM {project.db}.people")
+    assert "has the view's present rows" in cli("deploy", *PROD, "--view", "people").out
 
 
 def test_explaining_is_refused_before_any_work(project, cli):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from remote_support import stage_settings, table_of_csv
+from remote_support import Project, stage_settings, table_of_csv
 
 import sqlgen
 from sqlgen.stages.differences import Difference, differences
@@ -101,3 +101,10 @@ def test_rows_are_paired_whatever_their_order():
         Difference({"id": 4, "t": "", "x": 2.0}, {"id": 4, "t": None, "x": 2.0}, ["t"]),
         Difference(None, {"id": 1, "t": "a", "x": 0.3}, []),
     ]
+
+
+def test_a_catalog_that_does_not_exist_is_named(tmp_path, db, trino, trino_url):
+    project = Project(tmp_path, db, trino, stage_settings("trino", trino_url, db) | {"catalog": "absent"})
+    project.view("people", {"id": {"type": "int"}})
+    with pytest.raises(sqlgen.DataError, match="Catalog 'absent' does not exist"):
+        sqlgen.verify("prod", folder=tmp_path)
