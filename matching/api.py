@@ -1,5 +1,7 @@
 """The Python API, with the verbs of `sqlgen match`. A source is a path, a pattern, a URL or a frame."""
 
+from __future__ import annotations  # or inspect.signature fails on the types that are not imported
+
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack, overload
@@ -27,9 +29,9 @@ class Options(TypedDict, total=False):
     source_column: str
     columns: Sequence[str]
     ignore: Sequence[str]
-    labels: "Sequence[Location]"
+    labels: Sequence[Location]
     enforce_labels: bool
-    enforced_matches: "Location"
+    enforced_matches: Location
     precision_recall: float
     accuracy_cost: float
     options: ReadOptions
@@ -38,13 +40,13 @@ class Options(TypedDict, total=False):
 
 
 class Increment(NamedTuple):
-    records: "pyarrow.Table"
-    merges: "pyarrow.Table"  # retired_id, surviving_id
+    records: pyarrow.Table
+    merges: pyarrow.Table  # retired_id, surviving_id
 
 
 def _session(
-    given: Options, model: "ModelSource", out: "Location | None" = None
-) -> "AbstractContextManager[Session]":
+    given: Options, model: ModelSource, out: Location | None = None
+) -> AbstractContextManager[Session]:
     from .session import open_session
 
     own: dict[str, Any] = {k: v for k, v in given.items() if k not in ("options", "stage", "memory_limit")}
@@ -54,7 +56,7 @@ def _session(
     )
 
 
-def _table(session: "Session", select: str) -> "pyarrow.Table":
+def _table(session: Session, select: str) -> pyarrow.Table:
     if not session.stage:
         return session.engine.arrow(select)
     from sqlgen.stages.landing import fetched
@@ -65,16 +67,16 @@ def _table(session: "Session", select: str) -> "pyarrow.Table":
 
 @overload
 def run(
-    source: "Source", *, model: "ModelSource" = ..., keep: Keep = ..., **options: Unpack[Options]
-) -> "pyarrow.Table": ...
+    source: Source, *, model: ModelSource = ..., keep: Keep = ..., **options: Unpack[Options]
+) -> pyarrow.Table: ...
 
 
 @overload
 def run(
-    source: "Source",
-    out: "Location",
+    source: Source,
+    out: Location,
     *,
-    model: "ModelSource" = ...,
+    model: ModelSource = ...,
     keep: Keep = ...,
     partition_by: Sequence[str] = ...,
     **options: Unpack[Options],
@@ -82,14 +84,14 @@ def run(
 
 
 def run(
-    source: "Source",
-    out: "Location | None" = None,
+    source: Source,
+    out: Location | None = None,
     *,
-    model: "ModelSource" = None,
+    model: ModelSource = None,
     keep: Keep = "all",
     partition_by: Sequence[str] = (),
     **options: Unpack[Options],
-) -> "pyarrow.Table | int":
+) -> pyarrow.Table | int:
     """The source's rows, in order, with `match_id` and `match_confidence_score`; with `out`, their number."""
     from sqlgen.io.writer import write
 
@@ -110,21 +112,21 @@ def run(
 
 
 def train(
-    source: "Source",
+    source: Source,
     *,
-    settings: "ModelSource" = None,
+    settings: ModelSource = None,
     **options: Unpack[Options],
-) -> "Model":
+) -> Model:
     """A model for later runs. `settings` are Splink's, to use in place of the automatic comparisons."""
     with _session(options, settings) as session:
         return session.train(source)
 
 
 def incremental(
-    existing: "Source",
-    new: "Source",
+    existing: Source,
+    new: Source,
     *,
-    model: "ModelSource",
+    model: ModelSource,
     keep: Keep = "all",
     **options: Unpack[Options],
 ) -> Increment:
@@ -134,18 +136,18 @@ def incremental(
 
 
 def labeling_sets(
-    source: "Source",
+    source: Source,
     *,
     sets: int = 10,
-    model: "ModelSource" = None,
+    model: ModelSource = None,
     **options: Unpack[Options],
-) -> "pyarrow.Table":
+) -> pyarrow.Table:
     """The records most worth labelling, in sets, with an empty `label` column."""
     with _session(options, model) as session:
         return session.engine.arrow(session.labelling_sets(source, sets, None, as_csv=False))
 
 
-def evaluate(source: "Source", *, model: "ModelSource" = None, **options: Unpack[Options]) -> "Evaluation":
+def evaluate(source: Source, *, model: ModelSource = None, **options: Unpack[Options]) -> Evaluation:
     """Quality on the `labels`, withheld by set."""
     from .evaluation import evaluate_matcher
 
@@ -154,13 +156,13 @@ def evaluate(source: "Source", *, model: "ModelSource" = None, **options: Unpack
 
 
 def explain(
-    source: "Source",
+    source: Source,
     first: object,
     second: object,
     *,
-    model: "ModelSource" = None,
+    model: ModelSource = None,
     **options: Unpack[Options],
-) -> "Explanation":
+) -> Explanation:
     """Why the records with these two keys did or did not match."""
     from .explanation import explain_pair
 
@@ -168,7 +170,7 @@ def explain(
         return explain_pair(session.local_matcher(session.open(source)), str(first), str(second))
 
 
-def sql(model: "ModelSource", table: str, *, dialect: "Dialect" = "athena") -> str:
+def sql(model: ModelSource, table: str, *, dialect: Dialect = "athena") -> str:
     """One SELECT that finds and scores the candidate pairs of `<db>.<table>`."""
     from sqlgen.sql.quoting import TableName
 

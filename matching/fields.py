@@ -61,7 +61,7 @@ def observed_fields(layout: Layout, settings: Settings, sample: Sample, records:
             m, u = (np.array([entry[f"{name}_probability"] for entry in ranked]) for name in "mu")
             surprise = np.where(level >= 0, sample.rarity[n] * np.log(2) - np.log(u[level]), 0)
             bits = 0 if column.kind in ("long", "number") else -np.log2(max(u[-1], 1 / records))
-            is_identifier = column.kind == "code" and bits >= 0.8 * np.log2(records)
+            is_identifier = column.kind == "code" and bool(bits >= 0.8 * np.log2(records))
             standing = np.array(standings(layout, slot))
             fields.append(Field(column, level, surprise, m, u, standing, bits, is_identifier))
     return fields

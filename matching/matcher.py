@@ -154,12 +154,12 @@ class Matcher:
         return Layout(columns, source, self._affords_word_parts())
 
     @cached_property
-    def unlabelled(self) -> "tuple[Job, Fitted | None]":
+    def unlabelled(self) -> tuple[Job, Fitted | None]:
         """What the data alone teaches."""
         from .sources import likely_source
         from .training import fit_unlabelled
 
-        def attempt(layout: Layout) -> "tuple[Job, Fitted | None]":
+        def attempt(layout: Layout) -> tuple[Job, Fitted | None]:
             job = self.new_job(layout)
             pairs, copies = job.pairs, self.space.count(job.records) - self.space.count(job.originals)
             labelled = job.labelled_pairs(self.labels) if self.labels else None
@@ -179,7 +179,7 @@ class Matcher:
             return attempt(replace(job.layout, columns=columns, source_column=source))
         return job, fitted
 
-    def lesson(self, sets: Sequence[LabelSet]) -> "Lesson":
+    def lesson(self, sets: Sequence[LabelSet]) -> Lesson:
         from .teaching import Lesson
 
         job, fitted = self.unlabelled

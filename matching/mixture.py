@@ -52,7 +52,9 @@ def pair_count(records: int) -> float:
 
 def find_matches(layout: Layout, settings: Settings, sample: Sample, records: int, copies: int) -> Mixture:
     observed = observed_fields(layout, settings, sample, records)
-    agreement = sum(np.where(field.level > 0, np.maximum(field.surprise, 0), 0) for field in observed)
+    agreement = np.asarray(
+        sum(np.where(field.level > 0, np.maximum(field.surprise, 0), 0) for field in observed)
+    )
     possible = agreement > np.log(records) - 6  # the others are random pairs beyond doubt
     fields = about_the_entity(observed, sample, agreement > np.log(pair_count(records)), records)
     fitted = _Em(fields, possible & sample.drawn, records, sample.share, copies)

@@ -83,7 +83,7 @@ def _value(name: str, node: Node, folder: Path, problems: Problems) -> object:
     return node.text(name)
 
 
-def build_matched(engine: "Engine", config: MatchConfig, source: "TableName", target: "TableName") -> None:
+def build_matched(engine: Engine, config: MatchConfig, source: TableName, target: TableName) -> None:
     """Match all of `source` into the table `target`. Groups keep the ids of an earlier `target`."""
     from .session import Session
 

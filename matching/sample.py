@@ -43,7 +43,7 @@ class Contest:
         leads = [np.clip(odds - rival, -LEAD_LIMIT, LEAD_LIMIT) for rival in (strongest, weakest)]
         return np.column_stack([np.ones(len(odds)), *leads, odds > strongest + 1e-9])
 
-    def among(self, chosen: Array) -> "Contest":
+    def among(self, chosen: Array) -> Contest:
         return replace(self, sides=self.sides[:, chosen])
 
 

@@ -120,7 +120,7 @@ class Session:
         else:
             check_destination(out, partition_by=partition_by, inputs=[*inputs, *self.files])
 
-    def relation(self, select: str) -> "Relation":
+    def relation(self, select: str) -> Relation:
         """One of this session's SELECTs, for landing in the stage."""
         from sqlgen.sql.relation import Relation
 

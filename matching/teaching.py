@@ -28,7 +28,7 @@ class Lesson:
     @classmethod
     def of(
         cls, fitted: Fitted, left: Array, right: Array, truth: Array, sets: Array, exclusive: bool
-    ) -> "Lesson":
+    ) -> Lesson:
         sample, ends = fitted.sample, np.union1d(left, right)
         near = np.isin(sample.left, ends) | np.isin(sample.right, ends)
         expected = ((fitted.odds(fitted.scorer) > 0) & sample.drawn).sum() / sample.share
@@ -36,7 +36,7 @@ class Lesson:
         rows = np.searchsorted(sample.left[near] * span + sample.right[near], left * span + right)
         return cls(fitted.features[near], sample.contest.among(near), rows, truth, sets, exclusive, expected)
 
-    def only(self, chosen: Array) -> "Lesson":
+    def only(self, chosen: Array) -> Lesson:
         return replace(self, rows=self.rows[chosen], truth=self.truth[chosen], sets=self.sets[chosen])
 
     def odds(self, scorer: Scorer) -> Array:

@@ -67,7 +67,7 @@ def _answer(ask: Callable[[str], str], prompt: str, size: int) -> str | list[str
     while True:
         try:
             text = ask(prompt).strip().lower()
-        except (EOFError, KeyboardInterrupt):
+        except EOFError, KeyboardInterrupt:
             return "q"
         if text in ("q", "s", "b"):
             return text

@@ -23,7 +23,7 @@ _JSON_SCALAR = re.compile(r"true|false|0|-?[1-9][0-9]{0,17}")
 class Node:
     """A YAML value. Scalars keep their text, so `no` and `007` mean what the reader of the key decides."""
 
-    value: "str | list[Node] | dict[str, Node] | None"
+    value: str | list[Node] | dict[str, Node] | None
     file: str
     line: int
     quoted: bool = False
@@ -50,18 +50,18 @@ class Node:
             raise self.error(f"{what} must be true or false, not {self.value!r}")
         return _TRUTH[word]
 
-    def items(self) -> "list[Node]":
+    def items(self) -> list[Node]:
         """The entries of a list; a lone value counts as a list of one."""
         return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
 
-    def mapping(self, what: str) -> "dict[str, Node]":
+    def mapping(self, what: str) -> dict[str, Node]:
         if self.value is None:
             return {}
         if not isinstance(self.value, dict):
             raise self.error(f"{what} must be a mapping of `key: value` lines")
         return self.value
 
-    def settings(self, what: str, keys: "tuple[str, ...]", problems: Problems) -> "dict[str, Node]":
+    def settings(self, what: str, keys: tuple[str, ...], problems: Problems) -> dict[str, Node]:
         """The entries that are set; an unknown key is a problem."""
         entries = self.mapping(what)
         for key, node in entries.items():

@@ -25,5 +25,5 @@ def same(left, right):
     if isinstance(left, float) and isinstance(right, float):
         return math.isclose(left, right, rel_tol=1e-12) or (math.isnan(left) and math.isnan(right))
     if isinstance(left, list | tuple) and isinstance(right, list | tuple):
-        return len(left) == len(right) and all(map(same, left, right))
+        return len(left) == len(right) and all(map(same, left, right, strict=True))
     return left == right and type(left) is type(right)

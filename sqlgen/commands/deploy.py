@@ -82,7 +82,7 @@ def deploy(
     """
     counts: Counter[str] = Counter()
 
-    def show(outcome: "Outcome") -> None:
+    def show(outcome: Outcome) -> None:
         counts[outcome.status] += 1
         title = f"{outcome.status:<9} {outcome.name}" + (f" ({outcome.reason})" if outcome.reason else "")
         if outcome.checks:
@@ -131,7 +131,7 @@ def verify(
     Example: sqlgen verify --stage prod --rows 5000
     """
 
-    def show(found: "Comparison") -> None:
+    def show(found: Comparison) -> None:
         verdict = "same" if found.is_same else "failed" if found.problems else "differs"
         _print([f"{verdict:<8} {found.name}" + ("" if found.problems else f": {counted(found.rows, 'row')}")])
         if found.volatile:
@@ -155,7 +155,7 @@ def verify(
     log.info("No difference, on up to %s rows of each source.", f"{rows:,}")
 
 
-def _describe(difference: "Difference", stage: str) -> list[str]:
+def _describe(difference: Difference, stage: str) -> list[str]:
     local, remote, columns = difference
     cells = [
         f"{name}={_shown(value):.40}"

@@ -59,7 +59,7 @@ _COLUMN_CHOICE = ("source_column", "columns", "ignore")
 _ENFORCING = ("enforce_labels", "enforced_matches")
 
 
-def _match_options(**given: Any) -> "MatchOptions":
+def _match_options(**given: Any) -> MatchOptions:
     from sqlgen.matching.options import MatchOptions
 
     return MatchOptions(**{name: value for name, value in given.items() if value is not None})
@@ -76,15 +76,15 @@ def _with_match_options(without: Sequence[str] = ()) -> Callable[[Command], Comm
 
 @contextmanager
 def _session(
-    options: "MatchOptions", model: str | None, reading: Reading, stage: str | None, *outputs: str | None
-) -> Iterator["Session"]:
+    options: MatchOptions, model: str | None, reading: Reading, stage: str | None, *outputs: str | None
+) -> Iterator[Session]:
     from sqlgen.matching.session import open_session
 
     with open_session(options, model, reading.options, stage, reading.memory_limit, outputs) as session:
         yield session
 
 
-def _emit(session: "Session", select: str, out: str | None, partition_by: list[str] | None = None) -> None:
+def _emit(session: Session, select: str, out: str | None, partition_by: list[str] | None = None) -> None:
     profile = session.reading.aws_profile
     if session.stage:
         rows = session.relation(select)
@@ -101,7 +101,7 @@ def _emit(session: "Session", select: str, out: str | None, partition_by: list[s
 def run(
     source: Input,
     reading: Reading,
-    options: "MatchOptions",
+    options: MatchOptions,
     out: Output = None,
     model: ModelFile = None,
     keep: Keep = "all",
@@ -131,7 +131,7 @@ def run(
 def train(
     source: Input,
     reading: Reading,
-    options: "MatchOptions",
+    options: MatchOptions,
     out: TextOutput = None,
     settings: Annotated[
         str | None,
@@ -156,7 +156,7 @@ def incremental(
     new: Annotated[str, typer.Argument(metavar="NEW", help="New records, and updates under known keys.")],
     model: Annotated[str, typer.Option("--model", metavar="MODEL", help="From `match train`.")],
     reading: Reading,
-    options: "MatchOptions",
+    options: MatchOptions,
     out: Output = None,
     merges: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write the ids that merged here.")
@@ -184,7 +184,7 @@ def incremental(
 def labelling_sets(
     source: Input,
     reading: Reading,
-    options: "MatchOptions",
+    options: MatchOptions,
     out: Output = None,
     sets: Annotated[int, typer.Option(metavar="N", help="How many sets of about ten records.")] = 10,
     model: ModelFile = None,
@@ -232,7 +232,7 @@ def _show_records(names: Any, rows: Any) -> None:
 def evaluate(
     source: Input,
     reading: Reading,
-    options: "MatchOptions",
+    options: MatchOptions,
     out: TextOutput = None,
     model: ModelFile = None,
     stage: InputStage = None,
@@ -269,7 +269,7 @@ def explain(
         list[str], typer.Argument(metavar="INPUT ID ID", help="The data, and two records' keys.")
     ],
     reading: Reading,
-    options: "MatchOptions",
+    options: MatchOptions,
     source: Annotated[
         str | None, typer.Option("--input", metavar="INPUT", help="The data, if not first.")
     ] = None,

@@ -49,7 +49,7 @@ class Reading:
     options: ReadOptions = GUESS
     memory_limit: str | None = None
 
-    def engine(self) -> "DuckDB":
+    def engine(self) -> DuckDB:
         from ..engines.duckdb import DuckDB
 
         return DuckDB(memory_limit=self.memory_limit)

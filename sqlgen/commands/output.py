@@ -22,7 +22,7 @@ _WIDEST_CELL = 40
 
 
 def emit(
-    engine: "DuckDB",
+    engine: DuckDB,
     select_sql: str,
     out: Location | None,
     *,
@@ -96,7 +96,7 @@ def print_table(
     return list(names[shown:])
 
 
-def _show(engine: "DuckDB", select_sql: str) -> int:
+def _show(engine: DuckDB, select_sql: str) -> int:
     table = engine.fresh_name("shown")
     count = int(engine.query(f"CREATE TEMPORARY TABLE {table} AS FROM ({select_sql}\n)").rows[0][0])
     head = engine.query(f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {table} LIMIT {SHOWN_ROWS}")

@@ -137,7 +137,7 @@ def _outputs(out: list[str], format_: str | None, has_rules: bool) -> dict[str, 
     return outputs
 
 
-def _deliver(result: "Profile", outputs: dict[str, str], aws_profile: str | None) -> None:
+def _deliver(result: Profile, outputs: dict[str, str], aws_profile: str | None) -> None:
     from ..profiling.reports import render
 
     for destination, format_ in outputs.items():

@@ -103,7 +103,7 @@ def run(
 
 
 @quiet_when_closed()
-def show_report(report: "ViewReport", title: str = "", *, checked: bool = False) -> None:
+def show_report(report: ViewReport, title: str = "", *, checked: bool = False) -> None:
     """`checked` says that the rows counted may be a sample."""
     count = counted(report.rows, "row") + " checked" * checked
     lines = [f"{title or report.name}: {count}, {counted(len(report.schema), 'column')}"]

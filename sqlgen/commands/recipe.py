@@ -59,7 +59,7 @@ class JobOptions:
     name: Name = None
     version: Version = None
 
-    def load(self, recipe: str) -> "Recipe":
+    def load(self, recipe: str) -> Recipe:
         return api.load(recipe, name=self.name, version=self.version)
 
     def settings(self, reading: Reading) -> api.Settings:
@@ -287,7 +287,7 @@ def _pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:
     return pairs
 
 
-def _describe(effect: "StepEffect") -> str:
+def _describe(effect: StepEffect) -> str:
     growth = effect.rows_after - effect.rows_before
     changes = [
         f"{counted(abs(growth), 'row')} {'added' if growth > 0 else 'removed'}" * bool(growth),

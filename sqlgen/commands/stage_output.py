@@ -28,8 +28,8 @@ InputStage = Annotated[
 
 
 def emit_from_stage(
-    engine: "Engine",
-    rows: "Relation",
+    engine: Engine,
+    rows: Relation,
     out: str | None,
     *,
     partition_by: Sequence[str] | None = (),

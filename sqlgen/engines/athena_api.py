@@ -71,7 +71,7 @@ class AthenaApi:
                         self._explain(error)
                         raise
                     log.debug("%s: %s; trying again", error.operation_name, error.response["Error"]["Code"])
-                except (exceptions.ConnectionError, exceptions.HTTPClientError):
+                except exceptions.ConnectionError, exceptions.HTTPClientError:
                     unanswered += 1
                     if unanswered >= _MOST_UNANSWERED:
                         raise

@@ -18,7 +18,7 @@ from ..sql.python_functions import called_in
 from ..sql.quoting import REFUSED, Dialect, TableName, quote_name, quote_text
 from ..sql.types import Schema, parse_type
 from .base import Engine, Result
-from .waiting import T, Waiter
+from .waiting import Waiter
 
 if TYPE_CHECKING:
     import pyarrow
@@ -53,7 +53,7 @@ class DuckDB(Engine):
         if memory_limit:
             self.limit_memory(memory_limit)
 
-    def another_connection(self) -> "DuckDB":
+    def another_connection(self) -> DuckDB:
         """For another thread. It shares the database, but not temporary tables or registered frames."""
         other = copy(self)
         other.cleanup, other.connection = ExitStack(), self.connection.cursor()
@@ -80,7 +80,7 @@ class DuckDB(Engine):
 
         return self.wait_for(fetch)
 
-    def wait_for(self, work: Callable[[], T]) -> T:
+    def wait_for[T](self, work: Callable[[], T]) -> T:
         """Use the connection with our errors, a progress bar and Ctrl-C. `work` must not call `query`."""
         with self.explained():
             return self._waiter.run(work)
@@ -111,7 +111,7 @@ class DuckDB(Engine):
         """A free path that is removed when the engine closes."""
         return self.scratch / self.fresh_name("file")
 
-    def arrow(self, select: str) -> "pyarrow.Table":
+    def arrow(self, select: str) -> pyarrow.Table:
         """All the rows of a query, for the Python API."""
         return self.wait_for(lambda: self._ready_for(select).sql(select).to_arrow_table())
 

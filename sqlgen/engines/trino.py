@@ -101,7 +101,7 @@ class Trino(RemoteEngine):
             cursor = self._connection().cursor(stats_callback=watch)
             try:
                 rows = cursor.execute(sql).fetchall()
-            except (KeyboardInterrupt, SystemExit, QueryFailed):
+            except KeyboardInterrupt, SystemExit, QueryFailed:
                 with suppress(exceptions.Error, exceptions.HttpError):
                     cursor.cancel()
                 raise

@@ -10,11 +10,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from threading import Event, Thread, current_thread, main_thread
-from typing import TypeVar
 
 from duckdb import DuckDBPyConnection
-
-T = TypeVar("T")
 
 log = logging.getLogger("sqlgen")
 
@@ -33,7 +30,7 @@ class Waiter:
             f"SET enable_progress_bar_print = false; SET enable_progress_bar = {self._can_draw}"
         )
 
-    def run(self, work: Callable[[], T]) -> T:
+    def run[T](self, work: Callable[[], T]) -> T:
         with self.progress("Working"):
             if current_thread() is not main_thread():  # only that one gets signals
                 return work()

@@ -1,5 +1,7 @@
 """`sqlgen.convert`."""
 
+from __future__ import annotations  # or inspect.signature fails on the types that are not imported
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, overload
 
@@ -14,14 +16,14 @@ if TYPE_CHECKING:
 
 @overload
 def convert(
-    source: "Source", *, options: ReadOptions = ..., infer_types: bool = ..., memory_limit: str | None = ...
-) -> "pyarrow.Table": ...
+    source: Source, *, options: ReadOptions = ..., infer_types: bool = ..., memory_limit: str | None = ...
+) -> pyarrow.Table: ...
 
 
 @overload
 def convert(
-    source: "Source",
-    out: "Location",
+    source: Source,
+    out: Location,
     *,
     options: ReadOptions = ...,
     infer_types: bool = ...,
@@ -31,14 +33,14 @@ def convert(
 
 
 def convert(
-    source: "Source",
-    out: "Location | None" = None,
+    source: Source,
+    out: Location | None = None,
     *,
     options: ReadOptions = GUESS,
     infer_types: bool = True,
     partition_by: Sequence[str] = (),
     memory_limit: str | None = None,
-) -> "pyarrow.Table | int":
+) -> pyarrow.Table | int:
     """Read files or a frame. Write them to `out` and give the number of rows, or give an Arrow table."""
     from ..engines.duckdb import DuckDB
     from .reader import read

@@ -21,7 +21,7 @@ class Dataset:
     schema: Schema
     position: tuple[str, ...] = ("row_number() OVER ()",)  # that order, in a SELECT on from_sql
     files: tuple[str, ...] = ()  # paths and URLs, as the user knows them
-    scans: Sequence["Scan"] = ()  # of those files
+    scans: Sequence[Scan] = ()  # of those files
     choices: Mapping[str, str] = field(default_factory=dict)  # what was guessed
     partitions: tuple[str, ...] = ()  # the columns that come from the names of folders
     durable: bool = False  # whether from_sql works later, in any DuckDB client
@@ -32,12 +32,12 @@ class Dataset:
         return f"SELECT * FROM {self.from_sql}"
 
     @cached_property
-    def relation(self) -> "Relation":
+    def relation(self) -> Relation:
         from ..sql.relation import Relation
 
         return Relation.scan(self.from_sql, self.schema, position=self.position)
 
-    def by_file(self) -> Iterator[tuple[str, "Relation"]]:
+    def by_file(self) -> Iterator[tuple[str, Relation]]:
         """The name and the text columns of each, if there are several."""
         from ..sql.relation import Relation
         from .scan import unite
@@ -49,7 +49,7 @@ class Dataset:
                 held = f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {unite([replace(scan, files=(file,))])[0]}"
                 yield file.name, Relation.scan(f"((SELECT {blank} LIMIT 0) UNION ALL BY NAME {held})", texts)
 
-    def load(self, engine: DuckDB, *, temporary: bool = True) -> "Dataset":
+    def load(self, engine: DuckDB, *, temporary: bool = True) -> Dataset:
         """The same rows in a table, for callers that scan them often. Other connections see no temporary one."""
         table = engine.fresh_name("input")
         engine.query(f"CREATE {'TEMPORARY ' * temporary}TABLE {table} AS {self.select_sql}")

@@ -36,7 +36,7 @@ class CellWriter:
         )
         header = max(named, key=lambda row: len(row) - row.count(None))  # the first with the most names
         spellings = [spelling or plain for spelling in header]
-        return (list(map(self._text, row, spellings)) for row in rows)
+        return (list(map(self._text, row, spellings, strict=True)) for row in rows)
 
     def _text(self, cell: Cell, spelling: TextType) -> str:
         if isinstance(cell, str):

@@ -87,7 +87,7 @@ def any_type(_: Type) -> bool:
 
 
 def infer(
-    engine: Engine, relation: "Relation", options: ReadOptions = GUESS, *, quiet: bool = False
+    engine: Engine, relation: Relation, options: ReadOptions = GUESS, *, quiet: bool = False
 ) -> dict[str, TextType]:
     """What each text column of a relation holds, on either engine. `apply_types` converts them."""
     columns = {name: any_type for name, type_ in relation.schema.items() if type_ == VARCHAR}

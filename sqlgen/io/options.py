@@ -38,7 +38,7 @@ class ReadOptions:
         if self.encoding is not None:
             try:
                 "".encode(self.encoding)
-            except (LookupError, ValueError):
+            except LookupError, ValueError:
                 raise SpecError(
                     f"{self.encoding!r} is not an encoding", hint="Examples: utf-8, cp1252, shift_jis."
                 ) from None
@@ -67,7 +67,7 @@ class ReadOptions:
         return repr(cells) if self.show_cells else f"text of the form {form_of(cells)!r}"
 
     @classmethod
-    def from_settings(cls, settings: "Mapping[str, Node]", problems: Problems) -> "ReadOptions":
+    def from_settings(cls, settings: Mapping[str, Node], problems: Problems) -> ReadOptions:
         """From the entries of a larger mapping; those outside READ_OPTION_KEYS are the caller's."""
         values: dict[str, Any] = {}
         for key, node in settings.items():
@@ -87,7 +87,7 @@ def checked_options(options: object) -> ReadOptions:
     return options
 
 
-def _value(key: str, node: "Node") -> str | int | bool:
+def _value(key: str, node: Node) -> str | int | bool:
     if key in ("header", "date_serials"):
         return node.flag(key)
     text = node.text(key)

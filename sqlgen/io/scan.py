@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import batched, groupby
 
 from duckdb.sqltypes import DuckDBPyType
 
@@ -64,10 +64,7 @@ def unite(scans: Sequence[Scan]) -> tuple[str, list[str]]:
         return merged[0].call, list(names.values())
     selects = [_select(scan, keys) for scan in merged]
     while len(selects) > 1:  # as a balanced tree, since DuckDB limits depth
-        selects = [
-            " UNION ALL BY NAME ".join(f"({s})" for s in selects[i : i + 2])
-            for i in range(0, len(selects), 2)
-        ]
+        selects = [" UNION ALL BY NAME ".join(f"({s})" for s in pair) for pair in batched(selects, 2)]
     return f"({selects[0]})", list(names.values())
 
 

@@ -43,7 +43,7 @@ class SourceFile:
     partitions: dict[str, str | None]
     is_copy: bool = False
 
-    def copied_to(self, path: Path) -> "SourceFile":
+    def copied_to(self, path: Path) -> SourceFile:
         return replace(self, path=path, is_copy=True)
 
 

@@ -50,7 +50,7 @@ class TextType:
     formats: tuple[str, ...] = ()  # strftime; a value has one of them
     unsettled: Literal["date_order", "decimal"] | None = None  # the option that would give text a type
     # Of text: what a sample is, but for cells such as N/A. Nothing is converted by it.
-    mostly: "TextType | None" = field(default=None, compare=False)
+    mostly: TextType | None = field(default=None, compare=False)
 
     @cached_property
     def pattern(self) -> str:
@@ -95,7 +95,7 @@ class TextType:
         return {"type": self.type.name, **said} if said else self.type.name
 
     @classmethod
-    def from_plain(cls, plain: object) -> "TextType":
+    def from_plain(cls, plain: object) -> TextType:
         match {"type": plain} if isinstance(plain, str) else plain:
             case {"type": str(name), **rest} if name in _TYPES and _are_details(rest, _TYPES[name]):
                 details: dict[Any, Any] = {**rest, "formats": tuple(rest.get("formats", ()))}  # type: ignore[arg-type]

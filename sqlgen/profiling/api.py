@@ -1,5 +1,7 @@
 """`sqlgen.profile` and `sqlgen.profile_sql`. Heavy libraries are imported when they are called."""
 
+from __future__ import annotations  # or inspect.signature fails on the types that are not imported
+
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,15 +22,15 @@ Document = str | os.PathLike[str] | Mapping[str, Any]
 
 
 def profile(
-    source: "Source",
-    config: "ConfigSource" = None,
+    source: Source,
+    config: ConfigSource = None,
     *,
     rules: Document | None = None,
     compare: Document | None = None,
     stage: str | None = None,
     options: ReadOptions = GUESS,
     memory_limit: str | None = None,
-) -> "Profile":
+) -> Profile:
     """Profile files, a frame or, with `stage`, a `<db>.<table>`. A failed rule is no error: see `passed`.
 
     `config`, `rules` and `compare` (an earlier result) are paths, or the same as dicts.
@@ -51,8 +53,8 @@ def profile(
 
 
 def profile_sql(
-    source: "Source",
-    config: "ConfigSource" = None,
+    source: Source,
+    config: ConfigSource = None,
     *,
     dialect: str | None = None,
     table: str | None = None,
@@ -75,14 +77,14 @@ def profile_sql(
 
 
 def write_reports(
-    engine: "Engine",
-    rows: "Relation",
-    config: "ProfileConfig",
+    engine: Engine,
+    rows: Relation,
+    config: ProfileConfig,
     folder: Path,
     name: str,
     *,
-    rules: "Rules | None" = None,
-) -> "Profile":
+    rules: Rules | None = None,
+) -> Profile:
     """Profile a view of a project, and write each of its reports as `<name>.<ending>`."""
     from .job import Target, run_job
 
@@ -93,7 +95,7 @@ def write_reports(
     return result
 
 
-def _rulesets(rules: Document | None) -> "Rules | None":
+def _rulesets(rules: Document | None) -> Rules | None:
     if rules is None:
         return None
     from ..rules.loader import load_ruleset

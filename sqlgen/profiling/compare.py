@@ -93,7 +93,7 @@ def load_earlier(source: str | PathLike[str] | Mapping[str, Any]) -> Earlier:
         return _read(name, document.get("dataProfileResult", document))
     except OSError as error:
         raise SpecError(f"cannot read the file: {error.strerror}", where=name) from None
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError:
         hint = "Give the JSON that `sqlgen profile`, DataBrew or Dataplex wrote."
         raise SpecError("this is not the result of a profile", where=name, hint=hint) from None
 

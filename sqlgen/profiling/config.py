@@ -74,7 +74,7 @@ class ProfileConfig:
         *,
         dataset: Sequence[str] = (),
         settings: Mapping[str, Mapping[str, Any]] | None = None,
-    ) -> "ProfileConfig":
+    ) -> ProfileConfig:
         """Just these statistics of these columns. A column's `settings` are like {"threshold": 2.5}."""
         choices = [
             ColumnChoice((Selector(name),), Choice(tuple(included), settings=(settings or {}).get(name, {})))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from duckdb import OutOfMemoryException
 
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from ..rules.model import Rules
     from ..rules.row_checks import Cells
 
-T = TypeVar("T")
 
 _LEAST_MB, _MB_PER_THREAD = 1000, 400
 
@@ -95,7 +94,7 @@ def _names_table(name: str) -> bool:
     return not Path(name).exists() and "/" not in name and names_table("db." + name.rpartition(".")[2])
 
 
-def run_job(target: Target, config: ProfileConfig, rules: "Rules | None") -> Profile:
+def run_job(target: Target, config: ProfileConfig, rules: Rules | None) -> Profile:
     rows, is_columnar = target.rows, target.is_parquet
     if target.data and isinstance(target.engine, DuckDB) and not is_columnar:
         rows, is_columnar = _loaded(target.engine, target.data, config), True
@@ -135,7 +134,7 @@ def _loaded(duck: DuckDB, data: Dataset, config: ProfileConfig) -> Relation:
 
 
 def job_statements(
-    target: Target, config: ProfileConfig, rules: "Rules | None", dialect: str | None, table: str | None
+    target: Target, config: ProfileConfig, rules: Rules | None, dialect: str | None, table: str | None
 ) -> list[str]:
     is_local = (dialect or target.engine.dialect) == "duckdb"
     if is_local and (table or target.engine.dialect != "duckdb"):
@@ -156,7 +155,7 @@ def job_statements(
     return recorder.statements
 
 
-def _cells(target: Target, rows: Relation, config: ProfileConfig, rules: "Rules") -> "Cells":
+def _cells(target: Target, rows: Relation, config: ProfileConfig, rules: Rules) -> Cells:
     """Rules on text read the source again, as to them 1.50 is not 1.5, nor 31/01/2024 the same as 2024-01-31."""
     from ..io.casts import apply_types
     from ..rules.row_checks import Cells, reads_text
@@ -182,7 +181,7 @@ def _as_table(target: Target, table: str | None) -> Target:
     return replace(target, rows=apply_types(stored, target.text_types), stored=stored)
 
 
-def with_little_memory(target: Target, memory_limit: str | None, work: Callable[[], T]) -> T:
+def with_little_memory[T](target: Target, memory_limit: str | None, work: Callable[[], T]) -> T:
     """Left alone, DuckDB takes most of the machine's memory before it spills, for little gain."""
     duck = target.engine
     if not isinstance(duck, DuckDB):

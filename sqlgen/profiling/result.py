@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 @dataclass
 class ColumnProfile:
     name: str
-    type: "Type"
+    type: Type
     kind: Kind
     choice: Choice
-    entity: "Finding | None" = None  # None where nothing was looked for
+    entity: Finding | None = None  # None where nothing was looked for
     statistics: tuple[str, ...] = ()  # those that were computed
     figures: Figures = field(default_factory=dict)  # under DataBrew's names
     correlations: dict[str, float] | None = None
@@ -76,8 +76,8 @@ class Profile:
     started: datetime
     finished: datetime
     files: tuple[str, ...] = ()
-    validation: "Report | None" = None
-    comparison: "Comparison | None" = None
+    validation: Report | None = None
+    comparison: Comparison | None = None
     export: Export | None = None
 
     def column(self, name: str) -> ColumnProfile:
@@ -118,7 +118,7 @@ class Profile:
 
     def write(
         self,
-        out: "Location",
+        out: Location,
         format: str | None = None,
         *,
         aws_profile: str | None = None,

@@ -23,7 +23,7 @@ def condition(text: str, rows: Relation) -> Expr:
     """The portable layer refuses all but an expression that it knows."""
     try:
         trees = parse(text, read="bigquery")
-    except (SqlglotError, RecursionError):
+    except SqlglotError, RecursionError:
         trees = []
     if len(trees) != 1 or trees[0] is None:
         raise SpecError(

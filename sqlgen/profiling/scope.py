@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import batched
 
 from ..errors import located
 from ..names import claim_name
@@ -52,7 +53,7 @@ def _ticket(rows: Relation) -> Expr:
         return sql("_scatter(CAST(n AS varchar))", n=rows.row_number())
     # Without an order, a row is known by its content, and by which copy of that it is.
     cells = [sql("coalesce(_own_text(x), chr(1))", x=value) for value in rows.columns.values()]
-    parts = [sql("concat_ws(chr(2), cells)", cells=cells[at : at + 100]) for at in range(0, len(cells), 100)]
+    parts = [sql("concat_ws(chr(2), cells)", cells=list(batch)) for batch in batched(cells, 100)]
     content = sql("to_hex(md5(to_utf8(concat_ws(chr(2), parts))))", parts=parts)
     copy = rows.over(sql("row_number()"), partition_by=[content])
     return sql("_scatter(content || CAST(n AS varchar))", content=content, n=copy)

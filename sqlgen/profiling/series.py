@@ -25,7 +25,7 @@ class Series:
     needs: tuple[str, ...]
     settings: Mapping[str, Any]
     measured: Measured  # which a plan fills in
-    lengths: "Series | None" = None  # of its text, which a plan measures without reading the text again
+    lengths: Series | None = None  # of its text, which a plan measures without reading the text again
 
     @property
     def slot(self) -> str:

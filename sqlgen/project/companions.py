@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 @dataclass
 class Companions:
     definition: Definition
-    rules: "Rules | None" = None
-    profile: "ProfileConfig | None" = None
-    match: "MatchConfig | None" = None
+    rules: Rules | None = None
+    profile: ProfileConfig | None = None
+    match: MatchConfig | None = None
 
     def apply(self, catalog: Catalog, rows: Relation, reports: Path) -> list[str]:
         """Gives a line about each. A failed rule is raised, after the reports that show it are written."""

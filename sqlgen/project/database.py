@@ -79,7 +79,7 @@ class Catalog:
         )
         self.existing = {f"{db}.{name}".lower(): (kind, note) for db, name, kind, note in listed.rows}
 
-    def through(self, connection: DuckDB) -> "Catalog":
+    def through(self, connection: DuckDB) -> Catalog:
         """The same catalog, for another thread."""
         other = copy(self)
         other.engine = connection

@@ -37,7 +37,7 @@ class Definition:
     files: dict[str, Path]  # by kind: spec, recipe, rules, profile, match
     settings: ViewSettings
     columns: Sequence[ColumnSpec] = ()
-    recipe: "Recipe | None" = None
+    recipe: Recipe | None = None
     second_inputs: dict[str, str] = field(default_factory=dict)  # every one that the recipe reads
     depends_on: list[TableName] = field(default_factory=list)
     is_sound: bool = True

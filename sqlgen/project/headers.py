@@ -22,7 +22,7 @@ _AS_LINES = (
 )
 
 
-def changed_headers(engine: Engine, data: "Dataset") -> str:
+def changed_headers(engine: Engine, data: Dataset) -> str:
     """A query for those of the CSV files whose header is no longer today's. Empty for other sources."""
     if not data.durable or data.choices.get("header") != "yes":
         return ""
@@ -32,7 +32,7 @@ def changed_headers(engine: Engine, data: "Dataset") -> str:
     return f"SELECT path FROM ({headers}) WHERE md5(concat(path, line)) NOT IN ({known})"
 
 
-def _header_queries(data: "Dataset") -> Iterator[str]:
+def _header_queries(data: Dataset) -> Iterator[str]:
     """A query for each file would cost more than reading small ones whole.
 
     After mixed line breaks or an open quote in a title, DuckDB reads no rows and says nothing. That is no header.

@@ -59,7 +59,7 @@ class Live(Planner):
 class Local(Live):
     """Also reads files."""
 
-    engine: "DuckDB"
+    engine: DuckDB
 
     def open(self, definition: Definition, name: str, source: str, *, infer: bool) -> Input:
         from ..io.file_columns import check_columns

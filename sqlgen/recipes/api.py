@@ -1,5 +1,7 @@
 """`sqlgen.recipe`: the verbs of `sqlgen recipe`. The engine and the compiler are imported on first use."""
 
+from __future__ import annotations  # or inspect.signature fails on the types that are not imported
+
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,7 +34,7 @@ RecipeSource = str | os.PathLike[str] | Recipe | Sequence[Mapping[str, Any]] | M
 class Settings(TypedDict, total=False):
     """The keywords of every verb that reads data."""
 
-    inputs: "Mapping[str, Source]"  # the second inputs of JOIN and UNION, by data set name
+    inputs: Mapping[str, Source]  # the second inputs of JOIN and UNION, by data set name
     options: ReadOptions
     seed: int | None
     memory_limit: str | None
@@ -56,15 +58,15 @@ def load(recipe: RecipeSource, *, name: str | None = None, version: int | str | 
 
 @overload
 def run(
-    recipe: RecipeSource, source: "Source", *, order_by: Sequence[str] = ..., **settings: Unpack[Settings]
-) -> "pyarrow.Table": ...
+    recipe: RecipeSource, source: Source, *, order_by: Sequence[str] = ..., **settings: Unpack[Settings]
+) -> pyarrow.Table: ...
 
 
 @overload
 def run(
     recipe: RecipeSource,
-    source: "Source",
-    out: "Location",
+    source: Source,
+    out: Location,
     *,
     partition_by: Sequence[str] = ...,
     order_by: Sequence[str] = ...,
@@ -74,13 +76,13 @@ def run(
 
 def run(
     recipe: RecipeSource,
-    source: "Source",
-    out: "Location | None" = None,
+    source: Source,
+    out: Location | None = None,
     *,
     partition_by: Sequence[str] = (),
     order_by: Sequence[str] = (),
     **settings: Unpack[Settings],
-) -> "pyarrow.Table | int":
+) -> pyarrow.Table | int:
     """Write a recipe's result to `out` and give the number of rows, or give it as an Arrow table."""
     from ..io.writer import write
 
@@ -104,7 +106,7 @@ def run(
 
 def sql(
     recipe: RecipeSource,
-    source: "Source",
+    source: Source,
     dialect: Dialect = "athena",
     *,
     table: str | None = None,
@@ -122,7 +124,7 @@ def sql(
 
 def check(
     recipe: RecipeSource,
-    source: "Source | None" = None,
+    source: Source | None = None,
     dialect: Dialect = "duckdb",
     *,
     order_by: Sequence[str] = (),
@@ -160,13 +162,13 @@ def actions(dialect: Dialect = "duckdb") -> list[str]:
 
 def preview(
     recipe: RecipeSource,
-    source: "Source",
+    source: Source,
     *,
     step: int | None = None,
     rows: int = 500,
-    sample: "Sampling" = "first",
+    sample: Sampling = "first",
     **settings: Unpack[Settings],
-) -> "Preview":
+) -> Preview:
     """Run a recipe on a sample, up to and including `step`, and tell what each step did."""
     from .preview import Preview, preview_steps
 
@@ -175,7 +177,7 @@ def preview(
         return Preview(effects, job.engine.arrow(select))
 
 
-def publish(recipe: "Location", description: str = "", *, name: str | None = None) -> "Version":
+def publish(recipe: Location, description: str = "", *, name: str | None = None) -> Version:
     """Keep the recipe as its next version, unless the latest has the same steps and description."""
     from .validation import check_without_data
     from .versions import Shelf
@@ -195,7 +197,7 @@ def publish(recipe: "Location", description: str = "", *, name: str | None = Non
     return version
 
 
-def versions(recipe: "Location", *, name: str | None = None) -> "list[Version]":
+def versions(recipe: Location, *, name: str | None = None) -> list[Version]:
     """The published versions, oldest first."""
     from .versions import Shelf
 
@@ -206,7 +208,7 @@ def versions(recipe: "Location", *, name: str | None = None) -> "list[Version]":
 
 
 def diff(
-    recipe: "Location", old: int | str = "latest", new: int | str | None = None, *, name: str | None = None
+    recipe: Location, old: int | str = "latest", new: int | str | None = None, *, name: str | None = None
 ) -> list[str]:
     """How the steps differ between two versions, or between one and the file as it is now."""
     from .differences import differences
@@ -217,13 +219,13 @@ def diff(
 @contextmanager
 def open_job(
     recipe: RecipeSource,
-    source: "Source",
+    source: Source,
     dialect: Dialect = "duckdb",
     *,
-    out: "Location | None" = None,
+    out: Location | None = None,
     partition_by: Sequence[str] = (),
     **settings: Unpack[Settings],
-) -> "Iterator[Job]":
+) -> Iterator[Job]:
     """A recipe and its inputs, once the checks that need no data have passed."""
     from ..io.writer import check_destination
     from .validation import check_without_data
@@ -241,9 +243,7 @@ def open_job(
 
 
 @contextmanager
-def _job(
-    recipe: Recipe, source: "Source", settings: Settings, out: "Location | None" = None
-) -> "Iterator[Job]":
+def _job(recipe: Recipe, source: Source, settings: Settings, out: Location | None = None) -> Iterator[Job]:
     from ..engines.duckdb import DuckDB
     from .job import Job
 

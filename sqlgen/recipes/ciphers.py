@@ -51,7 +51,7 @@ def deterministic_decrypter(key: bytes, on_wrong_key: Callable[[], None]) -> Tra
     def opened(value: re.Match[str]) -> str:
         try:
             return cipher.decrypt(a2b_base64(value[2]), None).removeprefix(_PAD).decode()
-        except (InvalidTag, ValueError):
+        except InvalidTag, ValueError:
             on_wrong_key()
             return value[0]
 
@@ -82,7 +82,7 @@ def decrypter(unwrap: Callable[[bytes], bytes]) -> Transform:
             text_at = nonce_at + _NONCE_BYTES
             wrapped, nonce, sealed = data[2:nonce_at], data[nonce_at:text_at], data[text_at:]
             return cipher(wrapped).decrypt(nonce, sealed, value[1].encode()).decode()
-        except (InvalidTag, ValueError):
+        except InvalidTag, ValueError:
             raise DataError(
                 "a value cannot be decrypted: the key is wrong, or the value was changed"
             ) from None

@@ -41,7 +41,7 @@ class Category:
     athena_lacks: str | None = None  # why the operations so defined run in DuckDB only
     use: Use = "values"
 
-    def using(self, use: Use) -> "Category":
+    def using(self, use: Use) -> Category:
         return replace(self, use=use)
 
     def __call__(self, name: str, does: str, /, **parameters: Parameter) -> Callable[[Build], Build]:

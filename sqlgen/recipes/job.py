@@ -40,7 +40,7 @@ class Job:
     sources: dict[str | None, Source]
     options: ReadOptions
     seed: int | None = None
-    stage: "StageTables | None" = None
+    stage: StageTables | None = None
     is_typed: bool = False  # every inferred type applies, since the SQL is for tables that have them
     datasets: dict[str | None, Dataset] = field(default_factory=dict)  # with their text unconverted
     inferred: dict[str | None, Mapping[str, TextType]] = field(default_factory=dict)

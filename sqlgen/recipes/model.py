@@ -40,7 +40,7 @@ class Recipe:
     def place_of(self, number: int) -> str:
         return f"{self.origin}, step {number} ({self.steps[number - 1].operation})"
 
-    def up_to(self, number: int | None) -> "Recipe":
+    def up_to(self, number: int | None) -> Recipe:
         if number is not None and not 0 <= number <= len(self.steps):
             raise SpecError(f"there is no step {number}", hint=f"The recipe has {len(self.steps)}.")
         return Recipe(self.steps[:number], self.origin)

@@ -22,7 +22,7 @@ class Parameter:
     # The columns that the text names, as it spells them, each with whether an expression reads it as text.
     columns: Callable[[str], Iterable[tuple[str, bool]]] = lambda _: ()
 
-    def optional(self, default: Any = None) -> "Parameter":
+    def optional(self, default: Any = None) -> Parameter:
         return replace(self, required=False, default=default)
 
 

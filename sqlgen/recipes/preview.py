@@ -40,7 +40,7 @@ class StepEffect:
 @dataclass(frozen=True)
 class Preview:
     steps: list[StepEffect]
-    rows: "pyarrow.Table"  # after the last of them
+    rows: pyarrow.Table  # after the last of them
 
 
 def preview_steps(job: Job, size: int, sampling: Sampling) -> tuple[list[StepEffect], str]:

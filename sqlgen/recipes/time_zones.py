@@ -19,7 +19,7 @@ def read_zone(text: str) -> Zone:
     try:
         if re.fullmatch(r"[A-Z]\w+(/[\w+-]+)+", name):  # the engines differ on short names such as EST
             return ZoneInfo(name).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         pass
     raise SpecError(f"there is no time zone {text!r}", hint="Write it like America/New_York or UTC+08:00.")
 

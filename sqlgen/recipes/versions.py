@@ -30,7 +30,7 @@ class Shelf:
     folder: Path
 
     @classmethod
-    def beside(cls, recipe: Path, name: str | None) -> "Shelf":
+    def beside(cls, recipe: Path, name: str | None) -> Shelf:
         parts = [recipe.stem, *([re.sub(r"[^\w-]", "_", name)] if name else []), "versions"]
         return cls(recipe.parent / ".".join(parts))
 

@@ -33,7 +33,7 @@ class Entry:
     def refuse(self, expected: str) -> None:
         self.complain(f"expected {expected}, not {json.dumps(self.value, default=str)[:80]}")
 
-    def keys(self, *known: str, ignored: Collection[str] = ()) -> dict[str, "Entry"]:
+    def keys(self, *known: str, ignored: Collection[str] = ()) -> dict[str, Entry]:
         """The entries that are set, by the known spelling of their keys: the CDK and gcloud have others."""
         if not isinstance(self.value, Mapping):
             self.refuse(f"an object with {', '.join(known)}" if known else "an object")
@@ -52,14 +52,14 @@ class Entry:
                 entries[spelled[_folded(key)]] = entry
         return entries
 
-    def only(self, key: str) -> "Entry":
+    def only(self, key: str) -> Entry:
         """The one entry that an object must have."""
         entries = self.keys(key)
         if self.is_empty:
             self.complain(f"{key} is missing")
         return entries.get(key) or replace(self, value=[], problems=Problems())
 
-    def items(self) -> Iterator["Entry"]:
+    def items(self) -> Iterator[Entry]:
         """A lone value counts as a list of one."""
         if not isinstance(self.value, list | tuple):
             yield self

@@ -54,7 +54,7 @@ class Comparison:
 @dataclass(frozen=True)
 class Junction:
     word: Literal["AND", "OR"]
-    parts: Sequence["Check"]
+    parts: Sequence[Check]
 
 
 Check = Comparison | Junction

@@ -63,7 +63,7 @@ def find_misfits(engine: Engine, cleaning: Cleaning) -> tuple[int, list[Misfits]
     columns = checked_columns(cleaning)
     figures = [misfit_figures(cleaning, column, cleaning.source[column.source]) for column in columns]
     count, answers = count_and_totals(engine, cleaning.source, figures)
-    return count, list(filter(None, map(misfits_from, columns, answers)))
+    return count, list(filter(None, map(misfits_from, columns, answers, strict=True)))
 
 
 class Watched:
@@ -98,7 +98,7 @@ class Watched:
     def answer(self, values: Sequence[Any]) -> tuple[int, list[Misfits]]:
         """As `find_misfits` gives it."""
         count, answers = split_totals(values, self._figures)
-        return count, list(filter(None, map(misfits_from, self._columns, answers)))
+        return count, list(filter(None, map(misfits_from, self._columns, answers, strict=True)))
 
 
 def blame_action(engine: Engine, cleaning: Cleaning) -> None:

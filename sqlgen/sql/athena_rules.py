@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TypeVar
 
 from ..errors import Problems, SpecError
 from ..names import table_spelling
@@ -11,8 +10,6 @@ from .expression import sql
 from .quoting import TableName
 from .relation import Relation
 from .types import Type
-
-Item = TypeVar("Item")
 
 MAX_STATEMENT_BYTES = 262_144
 _MAX_NAME_BYTES = 255
@@ -38,7 +35,7 @@ def check_statement(statement: str) -> str:
     return statement
 
 
-def in_fitting_parts(
+def in_fitting_parts[Item](
     items: Sequence[Item], statement: Callable[[Sequence[Item]], str]
 ) -> Iterator[tuple[Sequence[Item], str]]:
     """The items and their statement, halved until each part's statement is short enough."""

@@ -31,7 +31,7 @@ class Spelling:
     has_lambda: bool
 
     @classmethod
-    def of(cls, text: str) -> "Spelling":
+    def of(cls, text: str) -> Spelling:
         pieces = text.replace(OVER, f"{MARK}-1:0{MARK}").split(MARK)
         gaps = [(int(index), int(needs)) for index, needs in (piece.split(":") for piece in pieces[1::2])]
         return cls(pieces[::2], gaps, " -> " in text or "lambda " in text)
@@ -83,7 +83,7 @@ class Expr:
 
     __slots__ = ("args", "is_aggregate", "label", "type")
 
-    def __init__(self, type_: Type, args: "Sequence[Expr]" = (), *, is_aggregate: bool = False) -> None:
+    def __init__(self, type_: Type, args: Sequence[Expr] = (), *, is_aggregate: bool = False) -> None:
         self.type = type_
         self.args = args
         self.is_aggregate = is_aggregate

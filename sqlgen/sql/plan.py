@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from .expression import Apply, Expr, Raw
 from .quoting import Dialect
@@ -92,7 +92,7 @@ class Source:
 
     spell: Callable[[Dialect, Sequence[str]], str]
     names: Sequence[str]
-    inputs: Sequence["Query"] = ()
+    inputs: Sequence[Query] = ()
     scan_order: Sequence[SortKey] = ()  # the order in which a plain scan returns rows
 
 
@@ -107,12 +107,9 @@ class Query:
     name: str = "rows"
 
 
-_Part = TypeVar("_Part")
-
-
-def inputs_first(roots: Sequence[_Part], inputs_of: Callable[[_Part], Sequence[_Part]]) -> list[_Part]:
+def inputs_first[Part](roots: Sequence[Part], inputs_of: Callable[[Part], Sequence[Part]]) -> list[Part]:
     """A loop, since a chain is as deep as a recipe is long."""
-    ordered: dict[_Part, None] = {}
+    ordered: dict[Part, None] = {}
     pending = list(reversed(roots))
     while pending:
         if waiting := [part for part in inputs_of(pending[-1]) if part not in ordered]:

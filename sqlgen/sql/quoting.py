@@ -31,7 +31,7 @@ class TableName(NamedTuple):
     catalog: str | None = None
 
     @classmethod
-    def parse(cls, text: str) -> "TableName":
+    def parse(cls, text: str) -> TableName:
         parts = [part.strip('"`') for part in text.split(".")]
         if len(parts) not in (2, 3) or not all(parts):
             raise SpecError(f"{text!r} is not a table name", hint="Write it as <db>.<table>.")

@@ -27,7 +27,7 @@ ALL_ROWS = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 class Joined(NamedTuple):
     """The joined rows, and each side's columns within them, to `select` from."""
 
-    rows: "Relation"
+    rows: Relation
     left: dict[str, Expr]
     right: dict[str, Expr]
 
@@ -41,18 +41,18 @@ class Relation:
     step: str = "rows"
 
     @classmethod
-    def scan(cls, from_sql: str, schema: Schema, position: Sequence[str] = ()) -> "Relation":
+    def scan(cls, from_sql: str, schema: Schema, position: Sequence[str] = ()) -> Relation:
         """Rows of a FROM item. `position` is SQL for the numbers by which a plain scan of it is ordered."""
         order = tuple(SortKey(Position(text, BIGINT)) for text in position)
         source = Source(lambda _dialect, _inputs: from_sql, list(schema), scan_order=order)
         return cls(source, {name: column(name, type_) for name, type_ in schema.items()}, order=order)
 
     @classmethod
-    def table(cls, name: TableName, schema: Schema) -> "Relation":
+    def table(cls, name: TableName, schema: Schema) -> Relation:
         return cls.scan(name.sql, schema)
 
     @classmethod
-    def values(cls, schema: Schema, rows: Sequence[Sequence[object]]) -> "Relation":
+    def values(cls, schema: Schema, rows: Sequence[Sequence[object]]) -> Relation:
         """A few rows of Python values, written into the SQL, in this order."""
         place = claim_name("row_order", {name.lower() for name in schema})
         names = ", ".join(map(quote_name, [*schema, place]))
@@ -83,7 +83,7 @@ class Relation:
         """One SELECT that stands alone."""
         return render_query(self._query(self.columns, ordered=ordered), dialect)
 
-    def sql_for(self, engine: "Engine", *, ordered: bool = True) -> str:
+    def sql_for(self, engine: Engine, *, ordered: bool = True) -> str:
         """One SELECT to run right away. In DuckDB, whole-column values are fetched now and written in."""
         query = self._query(self.columns, ordered=ordered)
         return render_query(query, engine.dialect, lambda statement: engine.query(statement).rows[0])
@@ -93,11 +93,11 @@ class Relation:
 
     # Steps that keep the rows
 
-    def named(self, step: str) -> "Relation":
+    def named(self, step: str) -> Relation:
         """Name the SQL of what follows."""
         return replace(self, step=step)
 
-    def select(self, columns: Columns) -> "Relation":
+    def select(self, columns: Columns) -> Relation:
         if not columns:
             raise SpecError("no columns would be left")
         if len({name.lower() for name in columns}) < len(columns):
@@ -108,7 +108,7 @@ class Relation:
             value.label = value.label or Label(self.step, name, len(self.filters))
         return replace(self, columns=columns)
 
-    def with_columns(self, columns: Columns, *, after: str | None = None) -> "Relation":
+    def with_columns(self, columns: Columns, *, after: str | None = None) -> Relation:
         """Replace the columns that exist, in place, and add the others after `after` or at the end."""
         merged = {**self.columns, **columns}
         if after is None:
@@ -118,25 +118,25 @@ class Relation:
         names[place:place] = [name for name in columns if name not in self.columns]
         return self.select({name: merged[name] for name in names})
 
-    def drop(self, names: Iterable[str]) -> "Relation":
+    def drop(self, names: Iterable[str]) -> Relation:
         gone = set(map(self.name_of, names))
         return self.select({name: value for name, value in self.columns.items() if name not in gone})
 
-    def where(self, condition: Expr) -> "Relation":
+    def where(self, condition: Expr) -> Relation:
         """Keep the rows for which it is true, and not those for which it is NULL."""
         if condition.type not in (BOOLEAN, UNKNOWN):
             raise SpecError(f"a filter must be true or false, not {condition.type}")
         condition.label = condition.label or Label(self.step, "keep", len(self.filters))
         return replace(self, filters=(*self.filters, condition))
 
-    def sort(self, keys: Sequence[SortKey]) -> "Relation":
+    def sort(self, keys: Sequence[SortKey]) -> Relation:
         """Ties keep their order."""
         unique: dict[Expr, SortKey] = {}
         for key in (*keys, *self.order):
             unique.setdefault(key.value, key)
         return replace(self, order=tuple(unique.values()))
 
-    def sort_by_names(self, names: Sequence[str]) -> "Relation":
+    def sort_by_names(self, names: Sequence[str]) -> Relation:
         """Each is a column's name, and may end in ` DESC`."""
         keys = []
         for text in as_names(names):
@@ -199,12 +199,12 @@ class Relation:
 
     # Steps that make new rows
 
-    def limit(self, count: int) -> "Relation":
+    def limit(self, count: int) -> Relation:
         columns, order = self._with_order_columns()
         query = replace(self._query(columns, ordered=True), limit=count)
         return self._over(query, list(self.columns), order)
 
-    def group_by(self, keys: Columns, aggregates: Columns) -> "Relation":
+    def group_by(self, keys: Columns, aggregates: Columns) -> Relation:
         """One row per group, in the order of the groups' first rows. Without keys, one row."""
         columns = dict(self.select({**keys, **aggregates}).columns)
         order = []
@@ -216,7 +216,7 @@ class Relation:
         grouped = self._over(query, [*keys, *aggregates], order)
         return grouped if keys else replace(grouped, order=(SortKey(literal(1)),))
 
-    def join(self, right: "Relation", kind: JoinKind, on: Callable[[Columns, Columns], Expr]) -> Joined:
+    def join(self, right: Relation, kind: JoinKind, on: Callable[[Columns, Columns], Expr]) -> Joined:
         """`on` gets each side's columns. Rows follow the left side's order, then the right side's."""
         taken: set[str] = set()
         queries, sides, orders = [], [], []
@@ -237,7 +237,7 @@ class Relation:
         both = (*orders[0], *orders[1]) if orders[0] else ()
         return Joined(Relation(source, sides[0], order=both, step=self.step), *sides)
 
-    def union(self, others: Sequence["Relation"]) -> "Relation":
+    def union(self, others: Sequence[Relation]) -> Relation:
         """All rows of each in turn. They have the same column names; types widen to a common one."""
         parts = [self, *others]
         schema = {name: common_type(part.columns[name].type for part in parts) for name in self.columns}
@@ -263,7 +263,7 @@ class Relation:
         order = tuple(SortKey(column(name, BIGINT)) for name in order_names)
         return Relation(source, {n: column(n, t) for n, t in schema.items()}, order=order, step=self.step)
 
-    def unnest(self, array: Expr) -> tuple["Relation", Expr, Expr]:
+    def unnest(self, array: Expr) -> tuple[Relation, Expr, Expr]:
         """A row per item, with the item and its position from 1. An empty or NULL array gives no row."""
         columns, order = self._with_order_columns()
         taken = {name.lower() for name in columns}
@@ -305,7 +305,7 @@ class Relation:
         order = [(claim_name("row_order", taken), key) for key in self.order]
         return {**self.columns, **{name: key.value for name, key in order}}, order
 
-    def _over(self, query: Query, shown: Sequence[str], order: Sequence[tuple[str, SortKey]]) -> "Relation":
+    def _over(self, query: Query, shown: Sequence[str], order: Sequence[tuple[str, SortKey]]) -> Relation:
         columns = {name: column(name, value.type) for name, value in query.columns.items()}
         return Relation(
             Source(lambda _dialect, names: names[0], list(columns), [query]),

@@ -37,7 +37,7 @@ class Type(NamedTuple):
     name: str
     precision: int = 0
     scale: int = 0
-    children: tuple["Type", ...] = ()  # an array's item, a map's key and value, a row's fields
+    children: tuple[Type, ...] = ()  # an array's item, a map's key and value, a row's fields
     field_names: tuple[str, ...] = ()
 
     @property
@@ -57,7 +57,7 @@ class Type(NamedTuple):
         return self.name in ("date", "timestamp")
 
     @property
-    def fields(self) -> dict[str, "Type"]:
+    def fields(self) -> dict[str, Type]:
         return dict(zip(self.field_names, self.children, strict=False))
 
     def sql(self, dialect: Dialect) -> str:
@@ -184,5 +184,5 @@ def _widen(left: Type, right: Type) -> Type:
     if left.is_temporal and right.is_temporal:
         return TIMESTAMP
     if left.children and left.name == right.name and left.field_names == right.field_names:
-        return left._replace(children=tuple(map(_widen, left.children, right.children)))
+        return left._replace(children=tuple(map(_widen, left.children, right.children, strict=True)))
     raise SpecError(f"Athena does not mix {left} with {right}", hint="Cast one of them.")

@@ -1,5 +1,7 @@
 """`sqlgen.plan`, `sqlgen.deploy` and `sqlgen.verify`. Light to import."""
 
+from __future__ import annotations  # or inspect.signature fails on the types that are not imported
+
 import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypedDict, Unpack
@@ -24,7 +26,7 @@ class Scope(TypedDict, total=False):
     jobs: int  # views at once
 
 
-def plan(stage: str, **scope: Unpack[Scope]) -> "Plan":
+def plan(stage: str, **scope: Unpack[Scope]) -> Plan:
     """What `deploy` would create, replace, keep or refuse. It changes nothing and reads no rows."""
     from .planning import make_plan
     from .target import open_target
@@ -41,9 +43,9 @@ def deploy(
     find_null_columns: bool = False,
     match: bool = False,
     prune: bool = False,
-    on_view: "Callable[[Outcome], None]" = lambda _: None,
+    on_view: Callable[[Outcome], None] = lambda _: None,
     **scope: Unpack[Scope],
-) -> "Deployment":
+) -> Deployment:
     """Create or replace the views that changed, once their checks pass.
 
     If some fail, the others are still deployed, and the DataError at the end has the whole `.deployment`.
@@ -62,9 +64,9 @@ def verify(
     stage: str,
     *,
     rows: int = CHECK_ROWS,
-    on_view: "Callable[[Comparison], None]" = lambda _: None,
+    on_view: Callable[[Comparison], None] = lambda _: None,
     **scope: Unpack[Scope],
-) -> "list[Comparison]":
+) -> list[Comparison]:
     """Run the views on the same `rows` rows of each source, remotely and in DuckDB. See each `.is_same`."""
     from .target import open_target
     from .verification import Verifier

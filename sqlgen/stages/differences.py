@@ -55,7 +55,7 @@ def same(one: Any, other: Any) -> bool:
         close = math.isclose(one, other, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE**2)
         return close or (math.isnan(one) and math.isnan(other))
     if isinstance(one, list | tuple) and isinstance(other, list | tuple):
-        return len(one) == len(other) and all(map(same, one, other))
+        return len(one) == len(other) and all(map(same, one, other, strict=True))
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and all(same(value, other[key]) for key, value in one.items())
     return bool(one == other)

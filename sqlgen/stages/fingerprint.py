@@ -87,5 +87,5 @@ def _laid_out(sql: str) -> str:
         for number in tree.find_all(exp.Literal):
             number.set("this", number.this if number.is_string else number.this.lower())
         return tree.sql("trino", pretty=True, comments=False)
-    except (SqlglotError, RecursionError):
+    except SqlglotError, RecursionError:
         return sql

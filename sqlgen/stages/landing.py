@@ -96,7 +96,7 @@ def fetch(engine: Engine, rows: Relation) -> Result:
 def as_spelled_in(schema: Schema, result: Result) -> Result:
     rows = result.rows
     if any(type_.children for type_ in schema.values()):
-        rows = [tuple(map(respelled, row, schema.values())) for row in rows]
+        rows = [tuple(map(respelled, row, schema.values(), strict=True)) for row in rows]
     return Result(list(schema.items()), rows)
 
 

@@ -1,5 +1,7 @@
 """`sqlgen.query`: ask a stage's engine."""
 
+from __future__ import annotations  # or inspect.signature fails on the types that are not imported
+
 import os
 import re
 from collections.abc import Iterator
@@ -27,7 +29,7 @@ class Answer(NamedTuple):
 
 def query(
     sql: str, stage: str = "dev", *, folder: str | os.PathLike[str] = ".", aws_profile: str | None = None
-) -> "pyarrow.Table":
+) -> pyarrow.Table:
     """The rows of one query, written in the SQL of the stage's engine."""
     with answer(sql, stage, folder=folder, aws_profile=aws_profile) as found:
         return found.engine.arrow(found.select_sql)

@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from graphlib import TopologicalSorter
-from typing import TypeVar
 
 from ..engines.remote import RemoteEngine
 from ..sql.quoting import TableName
 
-T = TypeVar("T")
 
-
-def in_order(
+def in_order[T](
     engine: RemoteEngine,
     inputs: Mapping[TableName, Iterable[TableName]],
     work: Callable[[TableName], T],

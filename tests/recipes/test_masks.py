@@ -226,4 +226,4 @@ def test_a_table_with_no_order_or_with_ties_is_shuffled_too(engine, groups, orde
     assert sorted(a) == sorted(b) == sorted(ids)
     assert not groups or [n % 2 for n in a] == [n % 2 for n in ids]
     # One or two agree by chance, and 25 less than once in 10**18 runs.
-    assert max(sum(map(eq, *pair)) for pair in ((ids, a), (ids, b), (a, b))) < 25
+    assert max(sum(map(eq, *pair, strict=True)) for pair in ((ids, a), (ids, b), (a, b))) < 25

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from ...engines.base import Engine
 from ...sql.expression import Expr, sql
@@ -16,7 +16,6 @@ from .spelling import constant
 if TYPE_CHECKING:
     from ...entities.detection import Detector
 
-Item = TypeVar("Item")
 Pair = tuple[int, int]  # of places, the lower one first
 Signature = tuple[int | None, int, int]  # with its rows and its distinct values
 
@@ -35,7 +34,7 @@ class Plan(ABC):
         self.engine, self.rows = engine, rows
 
     @abstractmethod
-    def signatures(self, detectors: Mapping[str, "Detector"]) -> dict[str, list[Signature]]:
+    def signatures(self, detectors: Mapping[str, Detector]) -> dict[str, list[Signature]]:
         """What each column's detector makes of its values."""
 
     @abstractmethod
@@ -73,7 +72,3 @@ class Plan(ABC):
             return as_double(column)
         # Where squares overflow, corr gives 0. NaN makes it give nothing.
         return sql("CASE WHEN abs(x) < 1e150 THEN x WHEN is_finite(x) THEN nan() END", x=as_double(column))
-
-
-def parts(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import combinations
+from itertools import batched, combinations
 from typing import TYPE_CHECKING
 
 from ...engines.base import Engine
@@ -19,7 +19,7 @@ from ...sql.types import DOUBLE, VARCHAR, Type
 from ..measured import Measured
 from ..measures import SLOTS
 from ..series import Series, as_double
-from .base import AcrossColumns, Pair, Plan, Signature, parts
+from .base import AcrossColumns, Pair, Plan, Signature
 from .counting import TABLES, Batch, create, measure_batches, value_counts
 from .sharing import share_out
 from .spelling import constant
@@ -45,7 +45,7 @@ class LocalPlan(Plan):
             self._count = create(self.engine, _ROWS, self.select(rows.columns))
             self.rows = Relation.scan(_ROWS, rows.schema)
 
-    def signatures(self, detectors: Mapping[str, "Detector"]) -> dict[str, list[Signature]]:
+    def signatures(self, detectors: Mapping[str, Detector]) -> dict[str, list[Signature]]:
         """Columns with one detector share statements, as its patterns take long to compile."""
         alike: dict[tuple[Detector, Type], dict[str, Expr]] = defaultdict(dict)
         for name, detector in detectors.items():
@@ -54,7 +54,7 @@ class LocalPlan(Plan):
         found: dict[str, list[Signature]] = {name: [] for name in detectors}
         for (detector, type_), values in alike.items():
             signature = render(detector.signature(Raw("v", type_)), "duckdb")
-            for names in parts(list(values), self._columns_for(_MOST_CELLS_SEARCHED, list(values.values()))):
+            for names in batched(values, self._columns_for(_MOST_CELLS_SEARCHED, list(values.values()))):
                 columns = {place: values[name] for place, name in enumerate(names)}
                 counts = value_counts(self.engine, self.rows, columns, "v")
                 select = f"SELECT series, {signature}, sum(n), count(*) FROM ({counts}) WHERE v IS NOT NULL"
@@ -76,7 +76,7 @@ class LocalPlan(Plan):
     def close(self) -> None:
         self.engine.query("; ".join(f"DROP TABLE IF EXISTS {table}" for table in (_ROWS, _REPEATS, *TABLES)))
 
-    def _batches(self, series: Sequence[Series]) -> list[Batch]:
+    def _batches[Item](self, series: Sequence[Series]) -> list[Batch]:
         """Like series stay together, as each gets all that its neighbours need."""
         ordered = sorted(series, key=lambda one: one.needs)
         cells = _MOST_CELLS_COUNTED if self._count <= MOST_ROWS_STACKED else 0
@@ -84,7 +84,7 @@ class LocalPlan(Plan):
         for slot in SLOTS:
             numbered = [(2 * place, one) for place, one in enumerate(ordered) if one.slot == slot]
             batches += map(
-                dict, parts(numbered, self._columns_for(cells, [one.value for _, one in numbered]))
+                dict, batched(numbered, self._columns_for(cells, [one.value for _, one in numbered]))
             )
         return batches
 
@@ -112,7 +112,7 @@ class LocalPlan(Plan):
                     numbers[f"z{place}"] = _scaled(x, measured, measured["centre"], measured["shift"])
         pairs = list(combinations(range(len(names)), 2))
         found: list[float | None] = []
-        for batch in parts(pairs, _MOST_PAIRS):
+        for batch in batched(pairs, _MOST_PAIRS):
             calls = (
                 f"sum(z{i} * z{j}) / {self._count - 1}"
                 if {f"z{i}", f"z{j}"} <= numbers.keys()

@@ -5,6 +5,7 @@ The first two are split, by columns, only where they would pass Athena's limits.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import batched
 from typing import TYPE_CHECKING
 
 from ...sql.athena_rules import in_fitting_parts
@@ -14,7 +15,7 @@ from ..measured import Measured
 from ..measures import SLOTS
 from ..series import Series
 from . import windowed
-from .base import AcrossColumns, Item, Plan, Signature, parts
+from .base import AcrossColumns, Plan, Signature
 
 if TYPE_CHECKING:
     from ...entities.detection import Detector
@@ -23,7 +24,7 @@ _MOST_SERIES = 250  # Athena takes 254 items in an array
 
 
 class RemotePlan(Plan):
-    def signatures(self, detectors: Mapping[str, "Detector"]) -> dict[str, list[Signature]]:
+    def signatures(self, detectors: Mapping[str, Detector]) -> dict[str, list[Signature]]:
         def statement(names: Sequence[str]) -> str:
             values = [self.searched(name) for name in names]
             slots = {type_: f"v{index}" for index, type_ in enumerate(dict.fromkeys(v.type for v in values))}
@@ -69,7 +70,7 @@ class RemotePlan(Plan):
         if len(numbers) < 2:
             text = f"SELECT {totals}\nFROM (SELECT {copy} AS copy FROM {source})"
         else:  # as rows, since the pairs of a thousand columns do not fit into a statement
-            arrays = " || ".join(f"ARRAY[{', '.join(part)}]" for part in parts(list(numbers), _MOST_SERIES))
+            arrays = " || ".join(f"ARRAY[{', '.join(part)}]" for part in batched(numbers, _MOST_SERIES))
             text = (
                 f"SELECT {totals}, i - 1, j - 1, corr(x, y)\n"
                 f"FROM (SELECT {copy} AS copy, {arrays} AS numbers FROM {source})\n"
@@ -100,14 +101,16 @@ def _with_lengths(series: Sequence[Series]) -> list[Series]:
     return [each for one in series for each in (one, one.lengths) if each]
 
 
-def _batches(
+def _batches[Item](
     columns: Sequence[Item], statement: Callable[[Sequence[Item]], str]
 ) -> Iterator[tuple[Sequence[Item], str]]:
     """Columns, which make up to two series each, in parts whose statements fit."""
-    for part in parts(columns, _MOST_SERIES // 2):
+    for part in batched(columns, _MOST_SERIES // 2):
         yield from in_fitting_parts(part, statement)
 
 
 def _as_row(names: list[str]) -> str:
     """Keys in groups, as Trino cannot compile a comparison of hundreds at once."""
-    return ", ".join(names if len(names) <= 50 else (f"ROW({', '.join(part)})" for part in parts(names, 50)))
+    return ", ".join(
+        names if len(names) <= 50 else (f"ROW({', '.join(part)})" for part in batched(names, 50))
+    )

@@ -11,12 +11,11 @@ from threading import Event
 
 from ...engines.base import Engine
 from ...engines.duckdb import DuckDB
-from .base import Item
 
 _PATIENCE = 0.1  # seconds
 
 
-def share_out(
+def share_out[Item](
     items: Sequence[Item],
     work: Callable[[Engine, Iterator[Item]], None],
     first: Engine,

@@ -22,7 +22,7 @@ _ENDINGS = {
 }
 
 
-def choose_format(given: str | None, out: "Location") -> str:
+def choose_format(given: str | None, out: Location) -> str:
     if given is not None:
         if given.lower() not in FORMATS:
             raise SpecError(f"there is no format {given!r}", hint=suggest(given, FORMATS, "formats"))
@@ -37,7 +37,7 @@ def choose_format(given: str | None, out: "Location") -> str:
     )
 
 
-def render(profile: "Profile", format_: str, location: str = "") -> str:
+def render(profile: Profile, format_: str, location: str = "") -> str:
     match format_:
         case "html":
             return profile.to_html()

@@ -1,6 +1,7 @@
 """A profile as plain text, a line for each column."""
 
 from collections.abc import Iterator
+from itertools import batched
 
 from rich.cells import cell_len, set_cell_size
 
@@ -64,7 +65,7 @@ def _shape(column: ColumnProfile) -> str:
     counts = [entry["count"] for entry in column.figures.get(key, ())]
     if key == "valueDistribution" and len(counts) > _MOST_BARS:
         step = -(-len(counts) // _MOST_BARS)
-        counts = [sum(counts[start : start + step]) for start in range(0, len(counts), step)]
+        counts = list(map(sum, batched(counts, step)))
     return "".join(_BARS[round(n / max(counts) * 7)] if n else " " for n in counts[:_MOST_BARS])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import batched
 
 from .. import operators
 from ..terms import Term, joined, spell, unify, without_repeats
@@ -13,9 +14,7 @@ _MOST_ARGUMENTS = 120  # Athena takes 127
 
 def in_batches(terms: Sequence[Term], combine: Callable[[Sequence[Term]], Term]) -> Term:
     while len(terms) > _MOST_ARGUMENTS:
-        terms = [
-            combine(terms[start : start + _MOST_ARGUMENTS]) for start in range(0, len(terms), _MOST_ARGUMENTS)
-        ]
+        terms = [combine(batch) for batch in batched(terms, _MOST_ARGUMENTS)]
     return combine(terms)
 
 

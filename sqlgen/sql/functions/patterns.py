@@ -19,7 +19,7 @@ def _extract(text: str, pattern: str, group: int) -> str | None:
     return match[group] if match else None
 
 
-def _matches(text: str, pattern: str) -> "list[regex.Match[str]]":
+def _matches(text: str, pattern: str) -> list[regex.Match[str]]:
     """Java moves on after an empty match, where Python tries for a longer one at the same place."""
     found, position = [], 0
     while position <= len(text) and (match := _compiled(pattern).search(text, position)):
