@@ -81,7 +81,9 @@ def many_views(bench: Bench) -> None:
     )
     output = f"{{type: duckdb, path: '{folder}/build/dbt.duckdb', threads: 2}}"
     write(folder / "dbt/profiles.yml", f"bench: {{target: dev, outputs: {{dev: {output}}}}}\n")
-    dbt = [bench.peer("dbt", "dbt-core==1.11.*", "dbt-duckdb") / "dbt", "--no-version-check", "--quiet"]
+    # dbt 1.11 pins a mashumaro that fails on Python 3.14, and installing 1.12 downloads a binary from GitHub.
+    peer = bench.peer("dbt", "dbt-core==1.11.*", "dbt-duckdb", upgrade="mashumaro")
+    dbt = [peer / "dbt", "--no-version-check", "--quiet"]
     project = ["--project-dir", "dbt", "--profiles-dir", "dbt"]
 
     def from_cold() -> None:

@@ -39,12 +39,15 @@ class Bench:
     def rows(self, full_size: int) -> int:
         return max(1, round(full_size * self.scale))
 
-    def peer(self, name: str, *requirements: str) -> Path:
+    def peer(self, name: str, *requirements: str, upgrade: str = "") -> Path:
         """The bin folder of an environment that holds a peer, apart from the product."""
         home = self.folder / "peers" / name
         if not (home / "installed").exists():
             venv.create(home, with_pip=True, clear=True)
-            subprocess.run([home / "bin/pip", "install", "--quiet", *requirements], check=True)
+            install = (home / "bin/pip", "install", "--quiet")
+            subprocess.run([*install, *requirements], check=True)
+            if upgrade:
+                subprocess.run([*install, "--upgrade", "--no-deps", upgrade], check=True)
             (home / "installed").touch()
         return home / "bin"
 

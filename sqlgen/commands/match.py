@@ -1,5 +1,7 @@
 """`sqlgen match`."""
 
+from __future__ import annotations  # option groups read signatures, whose MatchOptions is not imported
+
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence

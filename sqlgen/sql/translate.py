@@ -201,6 +201,8 @@ class Translator:
                 return self.call("strpos", present("this", "substr"))
             case exp.Extract() if node.name.lower() in FUNCTIONS:
                 return self.call(node.name.lower(), present("expression"))
+            case exp.DayOfWeekIso():  # how sqlglot reads extract(dow FROM x)
+                return self.call("day_of_week", present("this"))
             case exp.CurrentDate():
                 return self.call("current_date", [])
             case exp.CurrentTimestamp() | exp.Localtimestamp():

@@ -132,6 +132,10 @@ CASES = {
         ("date_diff('hour', TIMESTAMP '2024-01-01 10:59:00', x)", TIMESTAMP, {T("2024-01-01 11:01"): 0}),
         ("ARRAY[extract(dow FROM x), day_of_week(x), week(x), year_of_week(x), doy(x), hour(x)]", DATE,
          {date(2023, 1, 1): [7, 7, 52, 2022, 1, 0]}),
+        *((f"extract({field} FROM x)", TIMESTAMP, {T("2022-01-02 03:04:05"): value}) for field, value in {
+            "year": 2022, "quarter": 1, "month": 1, "week": 52, "day": 2, "day_of_month": 2, "day_of_week": 7,
+            "day_of_year": 2, "doy": 2, "year_of_week": 2021, "yow": 2021, "hour": 3, "minute": 4, "second": 5,
+        }.items()),
         ("millisecond(x)", TIMESTAMP, {T("2024-01-01 10:00:09.120"): 120}),
         ("date_trunc('month', x) + INTERVAL '1' DAY", DATE, {date(2024, 3, 5): date(2024, 3, 2)}),
         ("date_add('month', 1, x)", DATE, {date(2024, 1, 31): date(2024, 2, 29)}),
